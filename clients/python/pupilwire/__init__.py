@@ -1,0 +1,1 @@
+"""The pupiledge serial protocol and its client."""

@@ -1,0 +1,1 @@
+"""Narrow interfaces to the hardware, and their real drivers."""

@@ -1,0 +1,13 @@
+"""Failures that the user can act on."""
+
+
+class PupiledgeError(Exception):
+    """Its message names the cause; the command line prints it as one line."""
+
+
+class CameraError(PupiledgeError):
+    """A source of frames cannot be opened, or has failed."""
+
+
+class LinkError(PupiledgeError):
+    """A port or socket cannot be opened."""

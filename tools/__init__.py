@@ -1,0 +1,1 @@
+"""Programs for the host: the command line, the simulator and evaluation."""
