@@ -1,1 +1,42 @@
 """The pupiledge serial protocol and its client."""
+
+from pupilwire.codec import Decoder, encode
+from pupilwire.device import DEFAULT_BAUD, Counters, Device, Preview, connect
+from pupilwire.errors import Disconnected, Refused, Timeout, WireError
+from pupilwire.messages import (
+    PROTOCOL_VERSION,
+    CalibrationState,
+    Config,
+    Fault,
+    Info,
+    LedState,
+    Reason,
+    Status,
+)
+from pupilwire.sample import Event, Method, Sample, State
+
+__all__ = [
+    "DEFAULT_BAUD",
+    "PROTOCOL_VERSION",
+    "CalibrationState",
+    "Config",
+    "Counters",
+    "Decoder",
+    "Device",
+    "Disconnected",
+    "Event",
+    "Fault",
+    "Info",
+    "LedState",
+    "Method",
+    "Preview",
+    "Reason",
+    "Refused",
+    "Sample",
+    "State",
+    "Status",
+    "Timeout",
+    "WireError",
+    "connect",
+    "encode",
+]

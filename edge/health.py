@@ -1,0 +1,65 @@
+"""Counts what happens, for the status that goes out each second."""
+
+from weakref import WeakKeyDictionary
+
+from edge.channel import Channel
+from edge.led import Led
+from hw.camera import CameraMode
+from pupilwire import CalibrationState, Fault, Status
+
+STATUS_INTERVAL_US = 1_000_000
+_COUNTER_MODULUS = 1 << 32
+_MAX_RATE_HZ = 6553.5
+"""The most that the status can state; only an unpaced camera gets there."""
+
+
+class Health:
+    def __init__(self, boot_id: int, led: Led, port: Channel, now_us: int) -> None:
+        self.frames = 0
+        self.camera_drops = 0
+        self.camera_fault: Fault | None = None
+        self.status_due_us = now_us + STATUS_INTERVAL_US
+        self._boot_id = boot_id
+        self._led = led
+        self._port = port
+        self._booted_us = now_us
+        self._reported_us = now_us
+        self._reported_frames = 0
+        self._reported_samples: WeakKeyDictionary[Channel, int] = WeakKeyDictionary()
+
+    def report(self, channels: list[Channel], mode: CameraMode, now_us: int) -> None:
+        elapsed_s = (now_us - self._reported_us) / 1e6
+        frame_rate_hz = (self.frames - self._reported_frames) / elapsed_s
+        for channel in channels:
+            outbox = channel.outbox
+            sent = outbox.samples_sent - self._reported_samples.get(channel, 0)
+            self._reported_samples[channel] = outbox.samples_sent
+            outbox.put_status(
+                Status(
+                    boot_id=self._boot_id,
+                    uptime_s=(now_us - self._booted_us) // 1_000_000,
+                    width=mode.width,
+                    height=mode.height,
+                    frame_rate_hz=min(frame_rate_hz, _MAX_RATE_HZ),
+                    sample_rate_hz=min(sent / elapsed_s, _MAX_RATE_HZ),
+                    camera_drops=self.camera_drops % _COUNTER_MODULUS,
+                    link_drops=outbox.samples_dropped % _COUNTER_MODULUS,
+                    rejected_messages=channel.rejected % _COUNTER_MODULUS,
+                    faults=self._faults(),
+                    streaming=channel.streaming,
+                    led_state=self._led.state,
+                    led_level=self._led.output,
+                    calibration_state=CalibrationState.UNCALIBRATED,
+                    temperature_c=None,
+                )
+            )
+        self._reported_us, self._reported_frames = now_us, self.frames
+        self.status_due_us = now_us + STATUS_INTERVAL_US
+
+    def _faults(self) -> Fault:
+        faults = self.camera_fault or Fault(0)
+        if not self._port.link.connected:
+            faults |= Fault.PORT_LOST
+        if self._port.outbox.saturated:
+            faults |= Fault.LINK_TOO_SLOW
+        return faults
