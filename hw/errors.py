@@ -6,8 +6,12 @@ class PupiledgeError(Exception):
 
 
 class CameraError(PupiledgeError):
-    """A source of frames cannot be opened, or has failed."""
+    """A camera cannot be opened, or has failed."""
 
 
 class LinkError(PupiledgeError):
     """A port or socket cannot be opened."""
+
+
+class InputError(PupiledgeError):
+    """A video, image or folder cannot be read. Unlike a camera, it will not recover."""

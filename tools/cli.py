@@ -16,6 +16,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from hw.errors import PupiledgeError
+from pupilwire import WireError
 from tools import commands
 
 
@@ -65,6 +66,8 @@ def main() -> None:
     # OpenCV and FFmpeg would otherwise print their own account of a bad file beside ours.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    # A small file can claim billions of pixels; refuse it before decoding.
+    os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(1 << 26))
     logging.basicConfig(format="%(message)s")
     for package in ("edge", "hw", "tools"):
         logging.getLogger(package).setLevel(logging.INFO)
@@ -73,7 +76,7 @@ def main() -> None:
         signal.signal(signal.SIGHUP, _unwind)
     try:
         build_app()(prog_name="pupiledge")
-    except PupiledgeError as error:
+    except (PupiledgeError, WireError) as error:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))

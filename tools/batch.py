@@ -1,0 +1,65 @@
+"""Tracks stored footage into a CSV file and an overlay."""
+
+import logging
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from edge.pipeline import Pipeline, RoiError
+from edge.settings import Roi
+from hw.errors import PupiledgeError
+from tools import sample_csv
+from tools.detectors import load_detector
+from tools.outputs import STANDARD_OUTPUT, refuse_to_overwrite, text_output
+from tools.overlay import draw_fit, overlay_sink
+from tools.progress import with_progress
+from tools.sources import check_frame_size, open_input
+
+log = logging.getLogger(__name__)
+
+
+def track_file(
+    source: Path,
+    csv: Path,
+    overlay: Path | None,
+    *,
+    method: str,
+    roi: Roi | None,
+    stills: bool,
+    other_inputs: list[Path],
+) -> None:
+    footage = open_input(source)
+    for output in filter(None, (csv, overlay)):
+        refuse_to_overwrite(output, [source, *footage.files, *other_inputs])
+    if overlay and overlay.resolve() == csv.resolve():
+        raise PupiledgeError(f"--csv and --overlay both name {csv}")
+
+    with ExitStack() as stack:
+        frames = stack.enter_context(closing(footage.frames))
+        table = stack.enter_context(text_output(csv))
+        sink = overlay and stack.enter_context(overlay_sink(overlay, footage.fps, footage.count))
+        pipeline = Pipeline(load_detector(method), roi)
+        table.write(sample_csv.TRACK_HEADER)
+        # A bar would take over standard output.
+        shown = (
+            frames if csv == STANDARD_OUTPUT else with_progress(frames, "Tracking", footage.count)
+        )
+        count = found = 0
+        checked_shape = None
+        started = time.perf_counter()
+        for path, frame in shown:
+            if frame.image.shape != checked_shape:
+                height, width = checked_shape = frame.image.shape
+                check_frame_size(width, height, path)
+                if roi and not roi.fits(width, height):
+                    raise RoiError(roi, width, height)
+            if stills:
+                pipeline.reset()
+            sample = pipeline.measure(frame)
+            table.write(sample_csv.track_row(count, sample, path.name))
+            if sink:
+                sink(draw_fit(frame.image, sample))
+            count += 1
+            found += sample.found
+        elapsed_s = time.perf_counter() - started
+    log.info("found a pupil in %d of %d frames, at %.0f a second", found, count, count / elapsed_s)
