@@ -1,0 +1,91 @@
+"""The grey histogram that both clusterings work on, weighted by distance from the likely pupil."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.vision.contrast import MIN_SPAN, darkest_and_mean
+from edge.vision.fixed import ONE, RATIO_BITS, quotient, table
+from edge.vision.jit import Array, Record, inlined, kernel
+from edge.vision.lanes import LANES, lesser, load, store
+
+MAX_BINS = 256
+MAX_CLUSTERS = 5
+WEIGHT = 64
+"""Of a sample at the very centre."""
+SCRATCH = [
+    ("counts", np.int32, MAX_BINS),
+    ("bins", np.uint8, 64),
+    *(
+        (name, np.int64, 8)
+        for name in (
+            "centres",
+            "variances",
+            "heights",
+            "precisions",
+            "shares",
+            "sums",
+            "first_moments",
+            "second_moments",
+        )
+    ),
+]
+
+
+class Levels(NamedTuple):
+    """Bins of equal width over a range of greys. A level is a share of that range, as a RATIO."""
+
+    darkest: int
+    span: int
+    bins: int
+
+
+@inlined
+def level_of(index: int, bins: int) -> int:
+    """Of the middle of a bin."""
+    return quotient((2 * index + 1) * (ONE >> 1), bins)
+
+
+@inlined
+def grey_of(level: int, levels: Levels) -> int:
+    return levels.darkest + (level * levels.span >> RATIO_BITS)
+
+
+def gaussian_weights(radii: Array, sigma: float) -> Array:
+    return table(np.exp(-0.5 * (radii / sigma) ** 2), WEIGHT)
+
+
+@inlined
+def own_range(samples: Array, count: int, bins: int) -> Levels:
+    """From the darkest sample to as far above the mean; glints then share the last bin."""
+    darkest, mean = darkest_and_mean(samples, count)
+    return Levels(darkest, 2 * max(mean - darkest, MIN_SPAN), bins)
+
+
+@kernel
+def fill_histogram(
+    samples: Array, weights: Array, side: int, step: int, levels: Levels, work: Record
+) -> None:
+    """Add up the weights of every `step`th row and column of a square into `work.counts`."""
+    counts, bins = work.counts, work.bins
+    for index in range(levels.bins):
+        counts[index] = 0
+    gain = quotient(levels.bins << 16, levels.span)
+    for row in range(0, side, step):
+        for column in range(0, side, LANES):
+            above = lesser(load(samples, row * side + column) - levels.darkest, levels.span - 1)
+            store(bins, column, above * gain >> 16)
+        for column in range(row // step % step, side, step):
+            counts[bins[np.uint64(column)]] += weights[np.uint64(row * side + column)]
+
+
+@kernel
+def smooth_histogram(bins: int, reach: int, work: Record) -> None:
+    """A running mean over about 2 * reach + 1 bins, as passes of (1, 2, 1), which keep the total."""
+    counts = work.counts
+    for _ in range(reach):
+        before = counts[0]
+        for index in range(bins):
+            here = counts[index]
+            counts[index] = (before + 2 * here + counts[min(index + 1, bins - 1)] + 2) >> 2
+            before = here
