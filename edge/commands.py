@@ -2,6 +2,7 @@
 
 import struct
 from concurrent.futures import Future
+from math import inf
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -28,6 +29,7 @@ class _Save(NamedTuple):
 
 class CommandHandler:
     def __init__(self, controls: Controls, info: Info, clock: Clock, saver: Saver | None) -> None:
+        self.time_asked_us = -inf
         self._controls = controls
         self._info = info
         self._clock = clock
@@ -55,7 +57,8 @@ class CommandHandler:
             case messages.GetInfo():
                 return replace(self._info, id=command.id)
             case messages.SyncTime():
-                return messages.Time(command.id, self._clock.now_us(), 0)
+                now_us = self.time_asked_us = self._clock.now_us()
+                return messages.Time(command.id, now_us, 0)
             case messages.GetPreview():
                 channel.previewer.request(command)
                 return None

@@ -27,6 +27,11 @@ class Health:
         self._reported_frames = 0
         self._reported_samples: WeakKeyDictionary[Channel, int] = WeakKeyDictionary()
 
+    @property
+    def link_drops(self) -> int:
+        """Samples that the port could not carry."""
+        return self._port.outbox.samples_dropped
+
     def report(self, channels: list[Channel], mode: CameraMode, now_us: int) -> None:
         elapsed_s = (now_us - self._reported_us) / 1e6
         frame_rate_hz = (self.frames - self._reported_frames) / elapsed_s

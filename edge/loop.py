@@ -30,6 +30,9 @@ Observer = Callable[[Frame, Sample], None]
 
 POLL_US = 6000
 """The longest wait for a frame before commands are read; just over a frame at 200 a second."""
+SYNC_POLL_US = 1000
+SYNC_ATTENTION_US = 500_000
+"""For this long after a client asks the time: a question left waiting tells it little."""
 STALL_US = 200_000
 STALL_FRAMES = 3
 """The camera has stalled after the longer of these two."""
@@ -145,10 +148,11 @@ class FrameLoop:
         return frame
 
     def _wait_us(self) -> int:
+        now_us = self._clock.now_us()
+        syncing = now_us - self._commands.time_asked_us < SYNC_ATTENTION_US
+        poll_us = SYNC_POLL_US if syncing else POLL_US
         due_us = self._port.outbox.due_us()
-        if due_us is None:
-            return POLL_US
-        return min(max(due_us - self._clock.now_us(), 0), POLL_US)
+        return poll_us if due_us is None else min(max(due_us - now_us, 0), poll_us)
 
     def _publish(self, frame: Frame) -> Sample:
         sample = self._pipeline.measure(frame)

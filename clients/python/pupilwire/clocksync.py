@@ -8,8 +8,11 @@ estimate is the line down the middle of the corridor that the tightest ones leav
 from collections import deque
 from typing import NamedTuple
 
-EXCHANGES_TO_LOCK = 100
-"""The device reads commands between frames, and only the lucky ones wait little."""
+EXCHANGES_TO_LOCK = 200
+"""Only the few that meet little delay say much."""
+_EAGER_PAUSE_S, _STEADY_PAUSE_S = 0.01, 0.05
+_EAGER_BINS = 20
+"""Ask often until the exchanges span enough time to show the drift."""
 _BIN_US = 500_000
 _WINDOW_BINS = 120
 """A minute: long enough to measure drift, short enough to follow a warming crystal."""
@@ -37,6 +40,12 @@ class ClockMap:
     @property
     def locked(self) -> bool:
         return self._exchanges >= EXCHANGES_TO_LOCK
+
+    @property
+    def mean_pause_s(self) -> float:
+        """How long to wait between exchanges."""
+        settled = self.locked and len(self._upper) >= _EAGER_BINS
+        return _STEADY_PAUSE_S if settled else _EAGER_PAUSE_S
 
     def reset(self) -> None:
         self._lower.clear()

@@ -7,9 +7,8 @@ from pupilwire.layout import Message
 from pupilwire.messages import Command, Reply, Status
 from pupilwire.sample import Sample
 
-MESSAGES: dict[int, type[Message]] = {
-    kind.TYPE: kind for kind in (Sample, Status, *Reply.__subclasses__(), *Command.__subclasses__())
-}
+_KINDS: list[type[Message]] = [Sample, Status, *Reply.__subclasses__(), *Command.__subclasses__()]
+MESSAGES = {kind.TYPE: kind for kind in _KINDS}
 
 
 def encode(message: Message) -> bytes:

@@ -14,9 +14,6 @@ from pupilwire.messages import Command, Config, Info, PreviewChunk, Status
 from pupilwire.sample import Sample
 
 DEFAULT_BAUD = 115_200
-LOCKING_INTERVAL_S = 0.01
-LOCKED_INTERVAL_S = 0.1
-"""Mean pauses between time exchanges."""
 
 
 class Preview(NamedTuple):
@@ -98,8 +95,8 @@ class Device:
         with self._connection.changed:
             return self._session.latest(now_us(), max_age_s * 1e6, eye)
 
-    def sync_clock(self, timeout_s: float = 15.0) -> None:
-        """Wait until `host_time` works, and keep it right from then on."""
+    def sync_clock(self, timeout_s: float = 30.0) -> None:
+        """Wait until `host_time` works, which takes about 3 s, and keep it right from then on."""
         connection = self._connection
         with connection.changed:
             if self._synchroniser is None:
@@ -176,7 +173,7 @@ class Device:
 
     def _synchronise(self) -> None:
         while True:
-            mean_s = LOCKED_INTERVAL_S if self._session.clock.locked else LOCKING_INTERVAL_S
+            mean_s = self._session.clock.mean_pause_s
             # Random, so that commands do not always reach the device at one phase of its frame.
             if self._connection.ended.wait(self._random.uniform(0, 2 * mean_s)):
                 return
