@@ -37,7 +37,7 @@ def parse(text: str, kind: type[T], origin: object) -> T:
     """`origin` starts each error's message."""
     try:
         return convert(tomllib.loads(text), kind)
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise SettingsError(f"{origin} is not valid TOML: {error}") from error
     except RecursionError:
         raise SettingsError(f"{origin} is nested too deeply") from None
@@ -97,7 +97,7 @@ def _describe(allowed: inspect.Type) -> str:
         case inspect.BoolType():
             return "true or false"
         case inspect.StrType():
-            return "text in quotes"
+            return "some text in quotes"
         case inspect.StructType(fields=fields):
             return f"a table of {', '.join(field.name for field in fields)}"
         case inspect.UnionType(types=types):

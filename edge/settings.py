@@ -13,6 +13,7 @@ MAX_GAIN = 64
 
 _Side = Annotated[int, Meta(ge=MIN_SIDE_PX, le=MAX_SIDE_PX)]
 _Corner = Annotated[int, Meta(ge=0, le=MAX_SIDE_PX - MIN_SIDE_PX)]
+_Name = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
 _Duty = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -33,7 +34,7 @@ class Roi(_Table, frozen=True):
 
 
 class CameraSettings(_Table, frozen=True):
-    source: str = "picamera2"
+    source: _Name = "picamera2"
     width: _Side = 320
     height: _Side = 240
     fps: Annotated[float, Meta(ge=1, le=MAX_FPS)] = 200.0
@@ -57,13 +58,13 @@ class LedSettings(_Table, frozen=True):
 
 
 class LinkSettings(_Table, frozen=True):
-    port: str = "/dev/ttyAMA0"
+    port: _Name = "/dev/ttyAMA0"
     baud: Annotated[int, Meta(ge=1200, le=3_000_000)] = 115_200
     format: Literal["binary", "text"] = "binary"
     stream: bool = True
     rate_hz: Annotated[int, Meta(ge=0, le=MAX_FPS)] = 0
     """The most samples a second on the port; 0 sends one for every frame."""
-    socket: str | bool = True
+    socket: _Name | bool = True
     """The local socket: a path, True for the usual place, or False for none."""
 
 

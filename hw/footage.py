@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 class Footage(NamedTuple):
     frames: Generator[tuple[Path, Frame], None, None]
     """Each with the file that held it. Raises InputError."""
-    count: int | None
+    frame_count: int | None
     fps: float
     files: list[Path]
 
@@ -63,7 +63,8 @@ def read_image(path: Path) -> Image:
     if image.dtype == np.uint16:
         # Machine-vision cameras save 10 or 12 bits unscaled, which a shift by 8 would blacken.
         used_bits = int(image.max()).bit_length()
-        image = image >> next(depth for depth in _SENSOR_DEPTHS if depth >= used_bits) - 8
+        depth = next(depth for depth in _SENSOR_DEPTHS if depth >= used_bits)
+        image = np.right_shift(image, depth - 8)
     elif image.dtype != np.uint8:
         raise InputError(f"cannot read {path}: its pixels are {image.dtype}, not 8 or 16 bits")
     return image.astype(np.uint8, copy=False)

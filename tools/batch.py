@@ -37,12 +37,16 @@ def track_file(
     with ExitStack() as stack:
         frames = stack.enter_context(closing(footage.frames))
         table = stack.enter_context(text_output(csv))
-        sink = overlay and stack.enter_context(overlay_sink(overlay, footage.fps, footage.count))
+        sink = overlay and stack.enter_context(
+            overlay_sink(overlay, footage.fps, footage.frame_count)
+        )
         pipeline = Pipeline(load_detector(method), roi)
         table.write(sample_csv.TRACK_HEADER)
         # A bar would take over standard output.
         shown = (
-            frames if csv == STANDARD_OUTPUT else with_progress(frames, "Tracking", footage.count)
+            frames
+            if csv == STANDARD_OUTPUT
+            else with_progress(frames, "Tracking", footage.frame_count)
         )
         count = found = 0
         checked_shape = None

@@ -33,7 +33,7 @@ def _link_problem(counts: Counters, connected: bool, baud: int) -> str | None:
     if not connected:
         return "The port has gone; waiting for it to return."
     if counts.text_lines:
-        return 'The device is in text mode: read it in a serial terminal, or set link.format = "binary".'
+        return 'The device is in text mode: use a serial terminal, or set link.format = "binary".'
     if not counts.messages and counts.bytes <= _FEW_BYTES:
         return (
             "Silence: no data is arriving. Check that the device is running, that this is its "

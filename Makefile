@@ -1,0 +1,60 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+FUZZ_SECONDS ?= 600
+
+.PHONY: install demo test lint format test-c test-picamera2 test-wheel bench-wire fuzz
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# One stamp for each extra in pyproject.toml.
+$(VENV)/.%-installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	touch $@
+
+install: $(VENV)/.test-installed
+
+demo: install
+	$(BIN)/pupiledge demo --seconds 10
+
+test: install
+	$(BIN)/pytest
+
+lint: $(VENV)/.dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: $(VENV)/.dev-installed
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+# Needs the Debian packages that .ci/run lists.
+test-c: install
+	$(BIN)/pytest -m toolchain -rP tests/wire
+
+# picamera2 is kept out of the environment, and without the dependencies that need a Pi.
+build/picamera2: | install
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --target $@ \
+		picamera2 av piexif pillow simplejpeg tqdm videodev2 \
+		jsonschema attrs jsonschema-specifications referencing rpds-py
+
+test-picamera2: build/picamera2
+	PYTHONPATH=build/picamera2 $(BIN)/pytest -m picamera2 tests/firmware
+
+test-wheel: $(VENV)/.dev-installed
+	.ci/wheel $(BIN)/python
+
+bench-wire: install
+	$(BIN)/python -m tests.wire.benchmark
+
+# Needs clang with libFuzzer. A failing input is left in build/fuzz.
+FUZZ = -max_total_time=$(FUZZ_SECONDS) -max_len=600 -artifact_prefix=build/fuzz/ -verbosity=0
+fuzz: $(VENV)/.fuzz-installed
+	mkdir -p build/fuzz
+	clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Iclients/c \
+		tests/fuzz/parser.c -o build/fuzz/parser
+	build/fuzz/parser $(FUZZ)
+	$(BIN)/python -m tests.fuzz.targets parser $(FUZZ)
+	$(BIN)/python -m tests.fuzz.targets commands $(FUZZ)
