@@ -9,7 +9,7 @@ import serial
 from hw.clock import Clock
 from hw.errors import LinkError
 from pupilwire.framing import DELIMITER
-from pupilwire.ports import explain_open_failure
+from pupilwire.ports import OPEN_ERRORS, explain_open_failure
 
 REOPEN_INTERVAL_US = 500_000
 
@@ -26,7 +26,7 @@ class SerialLink:
         self._reopen_due_us = 0
         try:
             self._port: serial.Serial | None = self._open()
-        except (OSError, ValueError) as error:
+        except OPEN_ERRORS as error:
             raise LinkError(explain_open_failure(port, error)) from error
 
     @property
@@ -71,7 +71,7 @@ class SerialLink:
         now_us = self._clock.now_us()
         if now_us >= self._reopen_due_us:
             self._reopen_due_us = now_us + REOPEN_INTERVAL_US
-            with suppress(OSError, ValueError):
+            with suppress(*OPEN_ERRORS):
                 self._port = self._open()
                 log.info("port %s is back", self._name)
                 # Ends the message that the loss cut short, so that it spoils no other.

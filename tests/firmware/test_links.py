@@ -1,6 +1,7 @@
 import os
 import socket
 import stat
+import termios
 from contextlib import closing
 
 import pytest
@@ -56,6 +57,15 @@ def test_what_is_no_port_is_named_and_left_alone(tmp_path):
     with pytest.raises(LinkError, match="not a serial port"):
         SerialLink(str(path), 115200, VirtualClock())
     assert path.read_text() == "mine"
+
+
+def test_an_adapter_pulled_out_while_opening_is_an_ordinary_failure(pty, monkeypatch):
+    def pulled_out(*_):
+        raise termios.error(5, "Input/output error")
+
+    monkeypatch.setattr(termios, "tcflush", pulled_out)
+    with pytest.raises(LinkError, match="Input/output error"):
+        SerialLink(pty.path, 115200, VirtualClock())
 
 
 def test_the_stream_resumes_when_the_port_returns(tmp_path, pty):

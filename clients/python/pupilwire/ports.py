@@ -3,6 +3,7 @@
 import errno
 import os
 import socket
+import sys
 from pathlib import Path
 from typing import Protocol
 from urllib.parse import urlsplit
@@ -10,6 +11,13 @@ from urllib.parse import urlsplit
 import serial
 
 from pupilwire.errors import Disconnected
+
+OPEN_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError)
+if sys.platform != "win32":
+    import termios
+
+    # pyserial lets this through when an adapter is pulled out while it is being set up.
+    OPEN_ERRORS += (termios.error,)
 
 _WAIT_S = 0.1
 """The longest that a read waits, and so that closing takes."""
@@ -111,5 +119,5 @@ def open_port(name: str, baud: int) -> Port:
         if Path(name).is_socket():
             return _SocketPort(_connect_local(name))
         return _SerialPort(name, baud)
-    except (OSError, ValueError) as error:
+    except OPEN_ERRORS as error:
         raise Disconnected(explain_open_failure(name, error)) from error
