@@ -1,5 +1,8 @@
 """One frame of one wearer, through one rig."""
 
+import logging
+import threading
+from functools import cache
 from math import ceil, hypot, radians
 
 import cv2
@@ -23,6 +26,8 @@ GLINT_SIGMA_MM = 0.075
 GLINT_PEAK = 36.0
 """Shared among the LEDs; well into saturation."""
 LASH_SIGMA_MM = 0.04
+
+log = logging.getLogger(__name__)
 
 
 class Renderer:
@@ -139,3 +144,16 @@ class Renderer:
         sigma = hypot(LASH_SIGMA_MM, lid_travel_mm / 4) / view.pixel_mm
         taps = 2 * ceil(2 * sigma) + 1
         cv2.GaussianBlur(shade, (taps, taps), sigma, dst=shade)
+
+
+@cache
+def prepare_kernels() -> None:
+    """Load them, or compile them with a notice, so that the first real frame is on time."""
+    notice = threading.Timer(2, log.info, ["Preparing the simulator's renderer."])
+    notice.start()
+    try:
+        renderer = Renderer((SIDE_LIMITS_PX[0], SIDE_LIMITS_PX[0]))
+        renderer.render(EyeState())
+        renderer.truth(EyeState())
+    finally:
+        notice.cancel()

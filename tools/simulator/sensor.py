@@ -13,14 +13,14 @@ from tools.simulator import kernels
 from tools.simulator.kernels import Image
 from tools.simulator.schema import Table
 
-ELECTRONS_PER_US = 0.9
+ELECTRONS_PER_US = 1.1
 """From a white surface under the nominal light."""
 TONE_STEPS = 1 << 14
 NOISE_POOL = 1 << 20
 
 
 class Sensor(Table, frozen=True, kw_only=True):
-    full_well_e: Annotated[float, Meta(ge=100, le=1e9)] = 8000.0
+    full_well_e: Annotated[float, Meta(ge=100, le=1e9)] = 4000.0
     read_noise_e: Annotated[float, Meta(ge=0, le=1000)] = 5.0
     gamma: Annotated[float, Meta(ge=1, le=3)] = 2.0
     defocus_px: Annotated[float, Meta(ge=0.3, le=30)] = 0.7
@@ -31,7 +31,7 @@ class Exposure(msgspec.Struct, frozen=True, kw_only=True):
     """Light is in multiples of the nominal, which exposes well with these defaults."""
 
     time_us: float = 2000.0
-    gain: float = 2.0
+    gain: float = 1.0
     led: float = 1.0
     ambient: float = 0.01
     glare: float = 0.0

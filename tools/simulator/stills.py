@@ -74,7 +74,7 @@ def render_still(
         defocus_px=0.5 + min(random.exponential(0.0025), 0.012) * min(size[0], 2048),
     )
     gain = 8 ** random.random()
-    drawn_exposure = Exposure(time_us=4500 * 2 ** random.uniform(-1.3, 1.1) / gain, gain=gain)
+    drawn_exposure = Exposure(time_us=1900 * 2 ** random.uniform(-1.3, 1.1) / gain, gain=gain)
     state = state or drawn_state
     renderer = Renderer(size, subject or drawn_subject, rig or drawn_rig, sensor or drawn_sensor)
     return renderer.render(state, exposure or drawn_exposure, seed), renderer.truth(state)

@@ -118,7 +118,7 @@ class Anatomy:
                 -self.nose_side * lean,
                 rise + random.normal(0, 0.13, count),
                 random.uniform(0.2, 0.5, count) * (1 if is_upper else -1),
-                random.uniform(0.05, 0.11, count) * (1 + 2 * mascara) * (1 if is_upper else 0.6),
+                random.uniform(0.06, 0.14, count) * (1 + 2 * mascara) * (1 if is_upper else 0.6),
             ]
         )
 

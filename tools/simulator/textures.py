@@ -50,7 +50,7 @@ def iris(random: np.random.Generator, albedo: float) -> Image:
 
 
 def skin(random: np.random.Generator, upper_lid_mm: float, nose_side: float) -> tuple[Image, Image]:
-    """Albedo, with lid folds and a brow, and the pores' share of the gloss. Rows run up the face."""
+    """Albedo, with lid folds and a brow, and the pores' gloss. Rows run up the face."""
     size = SKIN_TEXELS
     x = ((np.arange(size) - size / 2) / SKIN_TEXELS_PER_MM).astype(np.float32)
     y = x[:, None]

@@ -10,6 +10,9 @@ from tools.simulator import optics
 from tools.simulator.face import Face
 from tools.simulator.subject import Anatomy, EyeState
 
+MOSTLY_VISIBLE = 0.6
+"""With less of the pupil showing, "no pupil" is a right answer too."""
+
 _AROUND = np.exp(2j * np.pi * np.arange(96) / 96)
 _HARMONICS = _AROUND[:, None] ** np.arange(2, 7)
 _EQUAL_AREA_RINGS = np.sqrt((np.arange(6) + 0.5) / 6)[:, None, None]

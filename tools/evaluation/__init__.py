@@ -1,0 +1,1 @@
+"""Scores a detector against labelled folders and simulated truth."""
