@@ -106,8 +106,9 @@ class Anatomy:
         tuft = np.round(across * 11) / 11
         lean = 0.6 * across + 0.12 + (tuft - across) * (2 + 3 * mascara)
         lean += random.normal(0, 0.13 - 0.08 * mascara, count)
-        length = random.uniform(5.0, 7.5) if is_upper else random.uniform(2.8, 4.2)
-        length *= (1 + 0.25 * mascara) * (1 - 0.4 * across**2) * random.uniform(0.5, 1.1, count)
+        longest = random.uniform(5.0, 7.5) if is_upper else random.uniform(2.8, 4.2)
+        length = longest * (1 + 0.25 * mascara) * (1 - 0.4 * across**2)
+        length *= random.uniform(0.5, 1.1, count)
         rise = random.uniform(-0.3, 0.0) - 0.9 * self.subject.lash_droop if is_upper else -0.5
         return np.column_stack(
             [
