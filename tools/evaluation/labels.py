@@ -61,11 +61,21 @@ class LabelledSet(NamedTuple):
 
     def frames(self) -> Iterator[tuple[Entry, Image]]:
         """One at a time, so that memory does not grow with the set."""
-        for file, group in itertools.groupby(self.entries, lambda entry: entry.file):
-            read = _image if file.suffix.lower() in IMAGE_SUFFIXES else _video
+        for (file, _), group in itertools.groupby(self.entries, lambda e: (e.file, e.sequence)):
+            read = _image if _is_image(file) else _video
             for entry, image in read(file, group):
                 check_frame_size(image.shape[1], image.shape[0], file)
                 yield entry, image
+
+
+def _is_image(file: Path) -> bool:
+    return file.suffix.lower() in IMAGE_SUFFIXES
+
+
+def _order(entry: Entry) -> tuple[str, str, int]:
+    """Each video is read through before the next."""
+    by_frame_alone = entry.sequence and _is_image(entry.file)
+    return entry.sequence, "" if by_frame_alone else str(entry.file), entry.frame or 0
 
 
 def _image(file: Path, entries: Iterator[Entry]) -> Iterator[tuple[Entry, Image]]:
@@ -105,7 +115,7 @@ def read_set(folder: Path) -> LabelledSet:
     except msgspec.DecodeError as error:
         raise InputError(f"{folder / SET_FILE}: {error}") from error
     entries = _read_entries(folder / LABELS_FILE)
-    entries.sort(key=lambda e: (e.sequence, "" if e.sequence else e.file, e.frame or 0))
+    entries.sort(key=_order)
     for first, second in itertools.pairwise(entries):
         if first[:3] == second[:3]:
             frame = "" if first.frame is None else f", frame {first.frame},"
@@ -173,7 +183,7 @@ def _entry(folder: Path, cells: dict[str, str]) -> Entry:
         raise ValueError(f"there is no file {file}")
     frame, sequence = _number(cells, "frame"), cells.get("sequence", "")
     numbered = not math.isnan(frame)
-    needs_number = sequence or file.suffix.lower() not in IMAGE_SUFFIXES
+    needs_number = sequence or not _is_image(file)
     if (numbered or needs_number) and not (frame >= 0 and frame.is_integer()):
         raise ValueError(f"frame must be a whole number from 0, not {cells.get('frame', '')!r}")
     return Entry(file, sequence, int(frame) if numbered else None, _label(cells))

@@ -2,7 +2,6 @@
 
 from collections import deque
 from contextlib import closing
-from math import ceil
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -12,7 +11,6 @@ from hw.clock import VirtualClock
 from pupilwire import Decoder, Sample, State
 from tools.evaluation.labels import Ellipse, Label
 from tools.evaluation.scoring import Score, Scorer
-from tools.progress import with_progress
 from tools.simulator.device import Shot, VirtualDevice
 from tools.simulator.ports import MemoryPort
 from tools.simulator.scenario import Scenario
@@ -47,10 +45,8 @@ def score_scenario(
     device = VirtualDevice(
         scenario, settings, port=port, clock=VirtualClock(), detector=detector, watchers=[remember]
     )
-    tenths = ceil(scenario.duration_s * 10)
     with closing(device):
-        for tenth in with_progress(range(1, tenths + 1), name, tenths):
-            device.run_until(min(tenth / 10, scenario.duration_s))
+        for _ in device.play(scenario.duration_s, name):
             for sample in decoder.feed(bytes(port.received)):
                 if isinstance(sample, Sample) and sample.state != State.FAULT:
                     while waiting:

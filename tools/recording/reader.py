@@ -58,6 +58,8 @@ class _WholeReads(io.BufferedReader):
 
 def is_recording(path: Path) -> bool:
     try:
+        if not path.is_file():  # Peeking would eat the start of a pipe.
+            return False
         with path.open("rb") as file:
             return file.read(len(MCAP0_MAGIC)) == MCAP0_MAGIC
     except OSError:

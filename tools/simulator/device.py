@@ -1,7 +1,9 @@
 """The real firmware loop, on simulated hardware."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
 from edge.loop import FrameLoop
@@ -11,6 +13,7 @@ from hw.clock import Clock
 from hw.illuminator import ExternalLighting
 from hw.link import Link, Listener
 from pupilwire import Sample
+from tools.progress import with_progress
 from tools.simulator import cues
 from tools.simulator.camera import SimulatedCamera
 from tools.simulator.line import Line
@@ -46,6 +49,7 @@ class VirtualDevice:
         detector: "Detector",
         watchers: Sequence[Callable[[Shot], None]] = (),
         listener: Listener | None = None,
+        first_boot_id: int = 1,
     ) -> None:
         self.world = World(scenario, (settings.camera.width, settings.camera.height), clock)
         self._line = Line(port, settings.link.baud, self.world, clock)
@@ -53,7 +57,7 @@ class VirtualDevice:
         self._detector = detector
         self._watchers = watchers
         self._listener = listener
-        self._boots = 0
+        self._boot_ids = (n % (1 << 32) for n in itertools.count(first_boot_id))
         self._running = ExitStack()
         self._loop: FrameLoop | None = None
 
@@ -70,12 +74,18 @@ class VirtualDevice:
         while self.world.now_us() < scenario_s * 1e6:
             self.step()
 
+    def play(self, seconds: float, description: str) -> Iterator[None]:
+        """Run with a progress bar, yielding after each tenth of a second."""
+        tenths = ceil(seconds * 10)
+        for tenth in with_progress(range(1, tenths + 1), description, tenths):
+            self.run_until(min(tenth / 10, seconds))
+            yield
+
     def close(self) -> None:
         self._running.close()
         self._loop = None
 
     def _boot(self) -> FrameLoop:
-        self._boots += 1
         self._detector.reset()
         self._camera = SimulatedCamera(self.world, self._stored.camera, self._line)
         loop = FrameLoop(
@@ -88,7 +98,7 @@ class VirtualDevice:
             observers=[self._observe] if self._watchers else [],
             listener=self._listener,
             save=self._save,
-            boot_id=self._boots,
+            boot_id=next(self._boot_ids),
         )
         return self._running.enter_context(loop)
 

@@ -4,13 +4,14 @@ All of it stays in this one file, because numba's cache notices an edit only to 
 defines a kernel. Lengths are millimetres, in the head frame that `rig.py` describes.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from math import exp, hypot, sqrt
-from typing import NamedTuple
+from typing import NamedTuple, ParamSpec, TypeVar, cast
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
-
-from tools.simulator.jit import kernel
 
 Floats = NDArray[np.float64]
 Image = NDArray[np.float32]
@@ -20,6 +21,19 @@ FACE_FRONT_MM = 24.0
 """No part of the face stands further forward."""
 IRIS_TEXTURE_HOLE = 0.3
 """The pupil's share of the iris texture's radius; the rest stretches as the pupil dilates."""
+
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy", forceinline=True)(
+        function
+    )
+    with suppress(RuntimeError):  # nowhere to write a cache: compile on each start instead
+        compiled.enable_caching()
+    return cast(Callable[Arguments, Result], compiled)
 
 
 class Pinhole(NamedTuple):

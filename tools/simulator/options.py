@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 ScenarioOption = Annotated[
     str, typer.Option(metavar="NAME|FILE", help="What to play; `pupiledge sim --list` names them.")
 ]
-SecondsOption = Annotated[float | None, typer.Option(min=0.01, help="Stop after this long.")]
+SecondsOption = Annotated[
+    float | None, typer.Option(min=0.01, max=1e8, help="Stop after this long.")
+]
 SeedOption = Annotated[
     int | None, typer.Option(min=0, help="Another wearer, with other movements and noise.")
 ]

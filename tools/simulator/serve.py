@@ -4,12 +4,13 @@ import gc
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from math import ceil
 from pathlib import Path
 
 import cv2
 from msgspec.structs import replace
 
+from edge.files import state_path
+from edge.identity import next_boot_id
 from edge.settings import Settings
 from hw.clock import SystemClock, VirtualClock
 from hw.errors import PupiledgeError
@@ -18,7 +19,6 @@ from tools.evaluation import labels
 from tools.evaluation.scenarios import TOLERANCE_PX, label_of
 from tools.firmware import open_listener
 from tools.outputs import text_output
-from tools.progress import with_progress
 from tools.simulator import truth_csv
 from tools.simulator.device import Shot, VirtualDevice
 from tools.simulator.ports import MemoryPort, linked, open_host_port
@@ -63,6 +63,7 @@ def serve(
             detector=detector,
             watchers=watchers,
             listener=open_listener(replace(settings.link, port=port.name), stack),
+            first_boot_id=next_boot_id(state_path(port.name, ".boot")),
         )
         stack.callback(device.close)
         while seconds is None or device.world.now_us() < seconds * 1e6:
@@ -101,8 +102,6 @@ def render_folder(scenario: Scenario, settings: Settings, folder: Path, seconds:
             scenario, settings, port=port, clock=VirtualClock(), detector=detector, watchers=[save]
         )
         with closing(device):
-            tenths = ceil(seconds * 10)
-            for tenth in with_progress(range(1, tenths + 1), "Rendering", tenths):
-                device.run_until(min(tenth / 10, seconds))
+            for _ in device.play(seconds, "Rendering"):
                 port.received.clear()
     log.info("wrote %d frames to %s", count, folder)
