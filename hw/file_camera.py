@@ -1,5 +1,7 @@
 """Plays footage at its own rate, as a camera would deliver it."""
 
+from msgspec.structs import replace
+
 from hw.camera import CameraMode, EndOfFrames, Frame
 from hw.clock import Clock
 from hw.errors import InputError
@@ -31,7 +33,7 @@ class FileCamera:
         if due_us - now_us > timeout_us:
             return None
         self._next = None
-        return Frame(frame.image, due_us)
+        return replace(frame, capture_time_us=due_us)
 
     def set_exposure(self, exposure_us: int, gain: float) -> bool:
         return False

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from edge.settings import MAX_SIDE_PX, MIN_SIDE_PX, Settings
+from edge.settings import MAX_SIDE_PX, MIN_SIDE_PX, Settings, TrackerSettings
 from hw.camera import Camera, CameraMode
 from hw.clock import Clock
 from hw.errors import CameraError, InputError
@@ -44,7 +44,18 @@ def open_camera(settings: Settings, clock: Clock) -> Camera:
 
 
 def open_input(path: Path, default_fps: float = DEFAULT_FOOTAGE_FPS) -> "Footage":
-    """Open a video, an image or a folder of images."""
+    """Open a video, an image, a folder of images or a recording."""
     from hw.footage import open_footage
+    from tools.recording import is_recording, open_recording
 
-    return open_footage(path, default_fps)
+    return open_recording(path) if is_recording(path) else open_footage(path, default_fps)
+
+
+def tracker_settings_for(path: Path, own: TrackerSettings) -> TrackerSettings:
+    """A recording is tracked as it was when made, unless the user's settings say otherwise."""
+    if own == TrackerSettings() and path.is_file():
+        from tools.recording import is_recording, recorded_settings
+
+        if is_recording(path):
+            return recorded_settings(path).tracker
+    return own

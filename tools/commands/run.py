@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -27,11 +28,18 @@ def run(
 
     Options override the settings file. A file plays once, at its own rate.
     """
+    from msgspec.structs import replace
+
     from edge.settings_file import SettingsFile
     from tools.firmware import run_firmware
+    from tools.sources import tracker_settings_for
 
     stored = SettingsFile(config)
-    run_firmware(_overridden(stored.settings, camera, port, baud), stored.save)
+    settings = _overridden(stored.settings, camera, port, baud)
+    tracker = tracker_settings_for(Path(settings.camera.source).expanduser(), settings.tracker)
+    # Saving writes what differs from these, so neither options nor a recording's ROI get in.
+    stored.settings = replace(settings, tracker=tracker)
+    run_firmware(stored.settings, stored.save)
 
 
 def _overridden(

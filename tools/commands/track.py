@@ -33,15 +33,17 @@ def track(
     from edge.settings import Settings
     from edge.settings_file import SettingsFile
     from tools.batch import track_file
+    from tools.sources import tracker_settings_for
 
     # The device's own settings, such as its ROI, apply to a file only when asked for.
     settings = SettingsFile(config).settings if config else Settings()
+    tracker = tracker_settings_for(source, settings.tracker)
     track_file(
         source,
         csv,
         overlay,
-        method=method or settings.tracker.method,
-        roi=settings.tracker.roi,
+        method=method or tracker.method,
+        roi=tracker.roi,
         stills=stills,
         other_inputs=[config] if config else [],
     )
