@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from edge.methods import MAX_SIDE, MIN_SIDE
 from edge.pupil import NO_PUPIL, Method, Pupil
 from edge.vision.fixed import DEGREE, ONE, PX
 from edge.vision.jit import Array
 from edge.vision.segment import FCM, GMM
-from edge.vision.workspace import new_work, shipped_model
-
-MIN_SIDE, MAX_SIDE = 32, 2048
+from edge.vision.workspace import DEFAULT_STAGES, Stages, new_work, shipped_model
 
 _METHODS = {FCM: Method.FCM, GMM: Method.GMM}
 _UINT8 = np.dtype(np.uint8)
@@ -35,12 +34,12 @@ def _check(frame: Any) -> None:
 class Tracker:
     """Finds the pupil in consecutive frames of one eye. Use one tracker from one thread at a time.
 
-    `model` replaces the shipped weights, for refitting them.
+    `stages` and `model`, which replaces the shipped weights, are for measuring and refitting.
     """
 
-    def __init__(self, *, model: Array | None = None) -> None:
+    def __init__(self, stages: Stages = DEFAULT_STAGES, *, model: Array | None = None) -> None:
         self._model = shipped_model() if model is None else model
-        self._work = new_work()
+        self._work = new_work(stages)
         self._kernel = self._compiled()
         self._checked_shape: tuple[int, ...] | None = None
 
@@ -78,7 +77,7 @@ class Tracker:
 
     def reset(self) -> None:
         """Forget the last frames: the next one is searched as by a new tracker."""
-        self._work["tracking"] = False
+        self._work["width"] = 0  # a new frame size clears all that the kernels remember
 
 
 class PaperDetector(Tracker):

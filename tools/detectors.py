@@ -11,7 +11,5 @@ log = logging.getLogger(__name__)
 
 def load_detector(method: str) -> "Detector":
     from edge.methods import make_detector
-    from edge.vision.cache import ENTRY, ensure_compiled
 
-    ensure_compiled(log.info, ENTRY if method == "default" else "edge.vision.papers")
-    return make_detector(method)
+    return make_detector(method, log.info)

@@ -1,5 +1,8 @@
 """Compiled kernels on disk, never stale, and compiled outside the process that will run them."""
 
+# numba's extension interface is largely untyped.
+# mypy: disable-error-code="attr-defined"
+
 import hashlib
 import os
 import subprocess
@@ -15,7 +18,7 @@ from platformdirs import user_cache_path
 
 from edge.vision.jit import OPTIONS, target
 
-NOTICE = "Compiling the tracker's kernels. This takes a minute or so on a PC, longer on a Pi, and happens once."
+NOTICE = "Compiling the tracker's kernels, once: about 20 s on a PC, and longer on a Pi."
 ENTRY = "edge.vision.entry"
 _SOURCES = Path(__file__).resolve().parent
 
@@ -67,17 +70,20 @@ _DISPATCHERS: list[Any] = []
 """They own the machine code."""
 
 
-def ensure_compiled(notify: Callable[[str], None], module: str = ENTRY) -> None:
+def ensure_compiled(notify: Callable[[str], None], *modules: str) -> None:
     """Fill the cache in a child process, which takes the compiler's memory away with it.
 
-    If that fails, or nothing can be written, importing the module compiles it instead.
+    If that fails, or nothing can be written, importing the modules compiles them instead.
     """
     folder = cache_folder()
-    if module in sys.modules or (folder and (folder / module).exists()):
-        return
-    notify(NOTICE)
-    if folder:
-        environment = os.environ | {"PYTHONPATH": str(_SOURCES.parents[1])}
-        subprocess.run(
-            [sys.executable, "-P", "-c", f"import {module}"], env=environment, capture_output=True
-        )
+    missing = [
+        module
+        for module in modules or (ENTRY,)
+        if module not in sys.modules and not (folder and (folder / module).exists())
+    ]
+    if missing:
+        notify(NOTICE)
+    if missing and folder:
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        command = [sys.executable, "-P", "-c", f"import {', '.join(missing)}"]
+        subprocess.run(command, env=environment, capture_output=True)

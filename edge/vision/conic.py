@@ -11,7 +11,7 @@ import numpy as np
 
 from edge.vision.fixed import GRID, GRID_BITS, ONE, RATIO_BITS, clamp, quotient, square_root, table
 from edge.vision.jit import Array, Record, inlined, kernel
-from edge.vision.lanes import LANES, load, splat, store, total
+from edge.vision.lanes import LANES, lesser, load, splat, store, total
 from edge.vision.networks import RAYS
 from edge.vision.outline import Outline, from_squares
 from edge.vision.rays import TURNS
@@ -19,8 +19,10 @@ from edge.vision.rays import TURNS
 CIRCLE, ELLIPSE = 3, 5
 """The number of terms."""
 FULL_WEIGHT = 1 << 10
-FINEST = round(0.012 * ONE)
+FINEST = round(0.007 * ONE)
 """No edge is trusted beyond this share of the radius: real pupils are not quite ellipses."""
+SHARED_DOUBT = 12
+"""Rays under one lid or glint all err the same way, so a doubt d counts as d + 12 d**2."""
 SCRATCH = [
     ("basis", np.int32, (ELLIPSE + 1) * RAYS),
     ("weights", np.int32, RAYS),
@@ -69,6 +71,7 @@ def _weigh(work: Record) -> None:
     """Cauchy weights: a ray counts less as its doubt, or its miss of the last fit, grows."""
     for i in range(0, RAYS, LANES):
         doubt, miss = load(work.doubt, i), load(work.misses, i)
+        doubt = lesser(doubt + (doubt * doubt * SHARED_DOUBT >> RATIO_BITS), ONE)
         variance = doubt * doubt + (miss * miss >> 1) + FINEST * FINEST
         store(work.weights, i, FULL_WEIGHT * FINEST * FINEST // variance)
 

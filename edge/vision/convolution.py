@@ -3,6 +3,9 @@
 Activations are stored row by row with channels innermost, so each row of a window is contiguous.
 """
 
+# numba's extension interface is largely untyped.
+# mypy: disable-error-code="no-untyped-call"
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
@@ -27,7 +30,9 @@ _PAIR, _OUTPUTS, _PAIRS = (ir.VectorType(_HALF, count) for count in (2, LANES, 2
 _PRODUCTS = ir.VectorType(WORD, 2 * LANES)
 _TRIPLE, _, _FEATURES = target()
 _ARM = _TRIPLE.startswith(("aarch64", "arm64"))
-_SUMS_IN_REGISTERS = 12 if "+avx512bw" in _FEATURES else 6 if "+avx2" in _FEATURES else 3
+_SUMS_IN_REGISTERS = (
+    12 if "+avx512bw" in _FEATURES else 6 if "+avx2" in _FEATURES else 4 if _ARM else 3
+)
 
 
 @dataclass(frozen=True)
@@ -82,90 +87,67 @@ class Layer:
         return packed.astype(np.int16)
 
 
-def _add_pairs(builder: Any, products: Any) -> Any:
-    even, odd = (pick(builder, products, list(range(first, 2 * LANES, 2))) for first in (0, 1))
-    return builder.add(even, odd)
+def _add_products(builder: Any, summed: Any, factors: Any, inputs: Any) -> Any:
+    """IR that adds two inputs times their two weights to each lane.
+
+    Each target has its own shape of this, for LLVM to recognise: smlal by element, or pmaddwd.
+    """
+    halves = [list(range(first, 2 * LANES, 2)) for first in (0, 1)]
+    if _ARM:
+        for index, half in enumerate(halves):
+            weights = builder.sext(pick(builder, factors, half), VECTOR)
+            value = builder.sext(pick(builder, inputs, [index] * LANES), VECTOR)
+            summed = builder.add(summed, builder.mul(weights, value))
+        return summed
+    both = builder.bitcast(repeat(builder, builder.bitcast(inputs, WORD)), _PAIRS)
+    products = builder.mul(builder.sext(factors, _PRODUCTS), builder.sext(both, _PRODUCTS))
+    return builder.add(summed, builder.add(*(pick(builder, products, half) for half in halves)))
+
+
+def _activate(builder: Any, summed: Any, bias: Any, rectified: bool) -> Any:
+    """IR that rounds the sums, adds the bias and clamps."""
+    rounded = builder.ashr(builder.add(summed, VECTOR(1 << WEIGHT_BITS - 1)), VECTOR(WEIGHT_BITS))
+    value = builder.add(rounded, builder.sext(bias, VECTOR))
+    value = choose(builder, "<", value, VECTOR(2**15 - 1))  # narrowing so is one instruction
+    value = builder.trunc(choose(builder, ">", value, VECTOR(-(2**15))), _OUTPUTS)
+    value = choose(builder, "<", value, _OUTPUTS(MAX_ACTIVATION))
+    return choose(builder, ">", value, _OUTPUTS(0 if rectified else -MAX_ACTIVATION))
 
 
 def _tile(layer: Layer, pixels: int, groups: int) -> Any:
-    """An intrinsic for `pixels` neighbouring outputs of `groups` times 16 channels, in registers.
-
-    x86 multiplies and adds pairs in one instruction; NEON is faster adding pairs up at the end.
-    """
+    """An intrinsic for `pixels` neighbouring outputs of `groups` times 16 channels."""
     source, channels = layer.source, layer.result.channels
-    pairs_a_row = layer.columns * source.channels // 2
-    outputs = list(product(range(pixels), range(groups)))
+    pairs_a_row, pixel_step = layer.columns * source.channels // 2, layer.stride * source.channels
+    outputs = list(product(range(pixels), range(0, groups * LANES, LANES)))
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         weights, values, window, output, channel = args
 
-        def at(array: Any, item: Any, base: Any, constant: int, *terms: tuple[Any, int]) -> Any:
-            index = builder.add(base, base.type(constant))
+        def at(array: Any, item: Any, constant: int, *terms: tuple[Any, int]) -> Any:
+            index = window.type(constant)
             for counter, step in terms:
-                index = builder.add(index, builder.mul(counter, base.type(step)))
+                index = builder.add(index, builder.mul(counter, window.type(step)))
             return address(context, builder, signature.args[array is values], array, index, item)
 
-        sums = {
-            key: cgutils.alloca_once_value(builder, (_PRODUCTS if _ARM else VECTOR)(None))
-            for key in outputs
-        }
+        def read(*place: Any) -> Any:
+            return builder.load(at(*place), align=2)
+
+        sums = {key: cgutils.alloca_once_value(builder, VECTOR(None)) for key in outputs}
         with (
             cgutils.for_range(builder, window.type(layer.rows)) as row,
             cgutils.for_range(builder, window.type(pairs_a_row)) as pair,
         ):
-            to_weights = (
-                (channel, 1),
-                (row.index, 2 * channels * pairs_a_row),
-                (pair.index, 2 * channels),
-            )
-            to_values = (row.index, source.pitch), (pair.index, 2)
-            for pixel, group in outputs:
-                factors = at(
-                    weights,
-                    _PAIRS,
-                    channel,
-                    layer.start + channels + 2 * LANES * group,
-                    *to_weights,
-                )
-                inputs = at(
-                    values, _PAIR, window, pixel * layer.stride * source.channels, *to_values
-                )
-                both = repeat(
-                    builder, builder.load(builder.bitcast(inputs, WORD.as_pointer()), align=2)
-                )
-                products = builder.mul(
-                    builder.sext(builder.load(factors, align=2), _PRODUCTS),
-                    builder.sext(builder.bitcast(both, _PAIRS), _PRODUCTS),
-                )
-                summed = sums[pixel, group]
-                builder.store(
-                    builder.add(
-                        builder.load(summed), products if _ARM else _add_pairs(builder, products)
-                    ),
-                    summed,
-                )
-        for pixel, group in outputs:
-            summed = builder.load(sums[pixel, group])
-            summed = builder.add(
-                _add_pairs(builder, summed) if _ARM else summed, VECTOR(1 << WEIGHT_BITS - 1)
-            )
-            bias = builder.load(
-                at(weights, _OUTPUTS, channel, layer.start + LANES * group), align=2
-            )
-            value = builder.add(
-                builder.ashr(summed, VECTOR(WEIGHT_BITS)), builder.sext(bias, VECTOR)
-            )
-            value = choose(
-                builder, ">", choose(builder, "<", value, VECTOR(2**15 - 1)), VECTOR(-(2**15))
-            )
-            value = builder.trunc(value, _OUTPUTS)  # saturating to 16 bits first is one instruction
-            value = choose(builder, "<", value, _OUTPUTS(MAX_ACTIVATION))
-            value = choose(builder, ">", value, _OUTPUTS(0 if layer.rectified else -MAX_ACTIVATION))
-            builder.store(
-                value,
-                at(values, _OUTPUTS, output, pixel * channels + LANES * group, (channel, 1)),
-                align=2,
-            )
+            to_pair = (row.index, 2 * channels * pairs_a_row), (pair.index, 2 * channels)
+            to_inputs = (window, 1), (row.index, source.pitch), (pair.index, 2)
+            for (pixel, group), summed in sums.items():
+                first = layer.start + channels + 2 * group
+                factors = read(weights, _PAIRS, first, (channel, 2), *to_pair)
+                inputs = read(values, _PAIR, pixel * pixel_step, *to_inputs)
+                builder.store(_add_products(builder, builder.load(summed), factors, inputs), summed)
+        for (pixel, group), summed in sums.items():
+            bias = read(weights, _OUTPUTS, layer.start + group, (channel, 1))
+            place = at(values, _OUTPUTS, pixel * channels + group, (output, 1), (channel, 1))
+            builder.store(_activate(builder, builder.load(summed), bias, layer.rectified), place, 2)
 
     def tile(
         _typing: Any, weights: Any, values: Any, _window: Any, _output: Any, _channel: Any

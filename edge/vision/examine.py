@@ -2,12 +2,22 @@
 
 from typing import NamedTuple
 
-from edge.vision.conic import ELLIPSE, FINEST, FULL_WEIGHT, Prior, fit_conic
+from edge.vision.conic import CIRCLE, ELLIPSE, FINEST, FULL_WEIGHT, Prior, fit_conic
 from edge.vision.fixed import NET, ONE, PX, exp2, quotient
 from edge.vision.jit import Array, Record, inlined, kernel
 from edge.vision.judge import CARRIED, Lead, judge
 from edge.vision.locate import DOUBT, OUTPUT, PRESENCE, locate
-from edge.vision.outline import Outline, circle, place, radius_of, relative, reshaping_of, shift_of
+from edge.vision.outline import (
+    UNCHANGED,
+    Outline,
+    circle,
+    place,
+    radius_of,
+    relative,
+    reshaping_of,
+    restore,
+    shift_of,
+)
 from edge.vision.rays import cast_rays, find_edges
 from edge.vision.segment import FCM, GMM, Segment, crop, segment
 
@@ -22,12 +32,16 @@ LOCATOR_PASSES = 3
 LOCATOR_SETTLED = round(0.3 * ONE)
 """Radii. From this close, another pass improves little."""
 RAY_PASSES = 2
-RAYS_SETTLED = round(0.09 * ONE)
-"""Radii. Rays are densely sampled this close to the outline."""
+RAYS_SETTLED = round(0.18 * ONE)
+"""Radii. After a smaller correction than this, casting the rays again gains nothing."""
+BLOB_PRECISION = round(0.06 * ONE)
+"""Radii. A blob this close to the prediction only confirms it; moving the rays would add jitter."""
 FIT_ROUNDS = 2
 FALLBACK_HANDICAP = NET // 2
 """The better of two tries looks better than it is, so the second must win by a margin."""
-CARRIED_PULL = FULL_WEIGHT // 64
+LOCATOR_PULL = FULL_WEIGHT * 3 // 4
+"""The locator's ellipse weighs about as much as one ray of the same doubt."""
+CARRIED_PULL = FULL_WEIGHT // 128
 """Of the last frame's shape: it tells only when most of the edge is hidden, so there is no lag."""
 MIN_RADIUS = PX * 3 // 2
 """Anything smaller is a speck, whose outline cannot be told."""
@@ -37,11 +51,13 @@ class Finding(NamedTuple):
     outline: Outline
     logit: int
     method: int
+    blob: Segment
+    """With its outline relative to `outline`."""
 
 
 @inlined
 def nothing(at: Outline) -> Finding:
-    return Finding(at, HOPELESS, NO_METHOD)
+    return Finding(at, HOPELESS, NO_METHOD, Segment(UNCHANGED, 0, 0, 0))
 
 
 @kernel
@@ -61,14 +77,22 @@ def follow_up(
 
 
 @inlined
-def _first_outline(lead: Lead, blob: Segment) -> Outline:
-    """A lid or a glint bites into the blob but not into the locator's ellipse, so meet half way."""
-    shape = blob.outline
-    if lead.source != CARRIED:
-        shape = Outline(
-            shape.x >> 1, shape.y >> 1, (shape.xx + ONE) >> 1, shape.xy >> 1, (shape.yy + ONE) >> 1
-        )
-    return place(lead.likely, shape)
+def _first_outline(lead: Lead, blob: Outline, work: Record) -> Outline:
+    """The blob, corrected for what a lid or a glint has bitten out of it."""
+    if lead.source == CARRIED:  # about as much as in the last frame
+        bite = restore(work.last_blob)
+        x, y = blob.x - bite.x, blob.y - bite.y
+    else:  # the locator's ellipse has no bite, so meet it half way
+        bite = UNCHANGED
+        x, y = blob.x >> 1, blob.y >> 1
+    xx, xy, yy = (blob.xx - bite.xx) >> 1, (blob.xy - bite.xy) >> 1, (blob.yy - bite.yy) >> 1
+    outline, predicted = (
+        place(lead.likely, Outline(x, y, ONE + xx, xy, ONE + yy)),
+        restore(work.predicted),
+    )
+    change = relative(predicted, outline)
+    confirmed = work.tracking and max(shift_of(change), reshaping_of(change)) < BLOB_PRECISION
+    return predicted if confirmed else outline
 
 
 @inlined
@@ -77,11 +101,8 @@ def _prior(lead: Lead, outline: Outline, work: Record) -> Prior:
     if lead.source == CARRIED:
         return Prior(Outline(0, 0, expected.xx, expected.xy, expected.yy), 1, CARRIED_PULL)
     doubt = exp2(work.locator[OUTPUT + DOUBT] - 3 * NET)
-    pull = (
-        quotient(work.tune[0] * FULL_WEIGHT * FINEST * FINEST >> 2, doubt * doubt + FINEST * FINEST)
-        + 1
-    )
-    return Prior(expected, pull, pull * work.tune[1] >> 2)
+    pull = quotient(LOCATOR_PULL * FINEST * FINEST, doubt * doubt + FINEST * FINEST) + 1
+    return Prior(expected, pull, pull)
 
 
 @kernel
@@ -90,11 +111,14 @@ def measure(frame: Array, lead: Lead, method: int, model: Record, work: Record) 
     blob = segment(method, work)
     if blob.solidity == 0:
         return nothing(lead.likely)
-    outline = step = _first_outline(lead, blob)
+    outline = step = _first_outline(lead, blob.outline, work)
+    if not work.ellipse_fit:
+        outline = circle(outline.x, outline.y, radius_of(outline))
+    terms = ELLIPSE if work.ellipse_fit else CIRCLE
     for _ in range(RAY_PASSES):
         cast_rays(frame, outline, blob.pupil_grey, blob.iris_grey, work)
         find_edges(model, work)
-        step = fit_conic(ELLIPSE, FIT_ROUNDS, _prior(lead, outline, work), work)
+        step = fit_conic(terms, FIT_ROUNDS, _prior(lead, outline, work), work)
         outline = place(outline, step)
         if shift_of(step) + reshaping_of(step) < RAYS_SETTLED:
             break
@@ -113,7 +137,9 @@ def measure(frame: Array, lead: Lead, method: int, model: Record, work: Record) 
         blob.iris_grey,
         blob.solidity,
     )
-    return Finding(outline, judge(frame, lead, seen, method, step, outline, model, work), method)
+    return Finding(
+        outline, judge(frame, lead, seen, method, step, outline, model, work), method, seen
+    )
 
 
 @kernel

@@ -6,7 +6,7 @@ A value in format Qn is stored as round(value * 2**n). Scalars are 64-bit and la
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros
+from numba.cpython.unsafe import numbers
 
 from edge.vision.jit import Array, inlined
 
@@ -30,6 +30,9 @@ ONE = 1 << RATIO_BITS
 NET = 1 << NET_BITS
 DEGREE = 1 << ANGLE_BITS
 WHITE = 255 * GREY
+
+leading_zeros: Any = numbers.leading_zeros
+trailing_zeros: Any = numbers.trailing_zeros
 
 LOG2_E = round(np.log2(np.e) * ONE)
 _STEPS = np.arange(NET + 1) / NET

@@ -8,14 +8,15 @@ from edge.vision.contrast import MIN_SPAN, darkest_and_mean
 from edge.vision.fixed import ONE, RATIO_BITS, quotient, table
 from edge.vision.jit import Array, Record, inlined, kernel
 from edge.vision.lanes import LANES, lesser, load, store
+from edge.vision.mask import MAX_SIDE
 
-MAX_BINS = 256
+MAX_BINS = 128
 MAX_CLUSTERS = 5
 WEIGHT = 64
 """Of a sample at the very centre."""
 SCRATCH = [
     ("counts", np.int32, MAX_BINS),
-    ("bins", np.uint8, 64),
+    ("bins", np.uint8, MAX_SIDE**2),
     *(
         (name, np.int64, 8)
         for name in (
@@ -63,25 +64,22 @@ def own_range(samples: Array, count: int, bins: int) -> Levels:
 
 
 @kernel
-def fill_histogram(
-    samples: Array, weights: Array, side: int, step: int, levels: Levels, work: Record
-) -> None:
-    """Add up the weights of every `step`th row and column of a square into `work.counts`."""
+def fill_histogram(samples: Array, weights: Array, levels: Levels, work: Record) -> None:
+    """Add up the weights into `work.counts`, each in the bin of its sample."""
     counts, bins = work.counts, work.bins
     for index in range(levels.bins):
         counts[index] = 0
-    gain = quotient(levels.bins << 16, levels.span)
-    for row in range(0, side, step):
-        for column in range(0, side, LANES):
-            above = lesser(load(samples, row * side + column) - levels.darkest, levels.span - 1)
-            store(bins, column, above * gain >> 16)
-        for column in range(row // step % step, side, step):
-            counts[bins[np.uint64(column)]] += weights[np.uint64(row * side + column)]
+    gain = quotient(levels.bins << 20, levels.span)
+    for i in range(0, weights.size, LANES):
+        above = lesser(load(samples, i) - levels.darkest, levels.span - 1)
+        store(bins, i, above * gain >> 20)
+    for i in range(weights.size):
+        counts[bins[i]] += weights[i]
 
 
 @kernel
 def smooth_histogram(bins: int, reach: int, work: Record) -> None:
-    """A running mean over about 2 * reach + 1 bins, as passes of (1, 2, 1), which keep the total."""
+    """A running mean over about 2 * reach + 1 bins, as passes of (1, 2, 1)."""
     counts = work.counts
     for _ in range(reach):
         before = counts[0]

@@ -1,5 +1,8 @@
 """How every kernel is compiled."""
 
+# numba's extension interface is largely untyped.
+# mypy: disable-error-code="no-untyped-call, untyped-decorator"
+
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any, TypeAlias, TypeVar, cast
@@ -17,13 +20,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without numba's runtime a kernel cannot allocate, and passes arrays without counting references.
 # The numpy error model drops the zero test before each division; divisors are kept positive.
-OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 FRAME = numba.types.Array(numba.uint8, 2, "A", readonly=True)
 """Takes contiguous, strided, writable and read-only frames alike, so none compiles again."""
 
 
-class _LinkOnly(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _LinkOnly(codegen.JITCodeLibrary):
     """IR that is optimised and assembled once, as part of the entry point that calls it.
 
     numba would do both for all of a function's callees at each level of the call tree, which
@@ -51,7 +59,7 @@ def _stage(function: Function, inline: bool) -> Function:
 
     @cache
     def linkable(*arguments: Any) -> Any:
-        flags = compiler.Flags()
+        flags: Any = compiler.Flags()
         cpu_target.options.parse_as_flags(
             flags, {**OPTIONS, "nopython": True, "forceinline": inline}
         )
@@ -62,7 +70,7 @@ def _stage(function: Function, inline: bool) -> Function:
             cpu_target.typing_context, context, function, arguments, None, flags, {}, library
         )
 
-    class _Typing(AbstractTemplate):  # type: ignore[misc]
+    class _Typing(AbstractTemplate):
         key = staticmethod(call)
 
         def generic(self, args: Any, _keywords: Any) -> Any:

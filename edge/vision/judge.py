@@ -25,7 +25,7 @@ from edge.vision.outline import Outline, axes_of, radius_of, relative, reshaping
 from edge.vision.segment import GMM, Segment
 
 CARRIED, LOCATED, SEARCHED = range(3)
-"""Where the likely pupil came from: the last frame; the locator; or the search, then the locator."""
+"""Where the likely pupil came from: the last frame, the locator, or a search and the locator."""
 
 EVIDENCE = np.dtype(
     [
@@ -42,7 +42,7 @@ EVIDENCE = np.dtype(
 """The judge's inputs, in NET format and each roughly within -4 to 4."""
 _CLOSE_MISS = ONE // 16
 _FAR_MISS = ONE // 4
-_INPUTS, _OUTPUT = len(EVIDENCE), JUDGE.output.first
+_INPUTS, _OUTPUT = EVIDENCE.itemsize // 2, JUDGE.output.first
 _run = JUDGE.run
 
 

@@ -5,6 +5,9 @@ LLVM vectors, so one source becomes NEON on a Pi and SSE or AVX on a PC, with th
 They take + - * // >> << and &, with other lanes or with an integer.
 """
 
+# numba's extension interface is largely untyped.
+# mypy: disable-error-code="no-untyped-call, attr-defined"
+
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias

@@ -12,7 +12,8 @@ HALF_WIDTH = 3.0
 """In radii: wide enough to show the iris and lids, which tell a pupil from other dark blobs."""
 PRESENCE, RIGHT, DOWN, SIZE, STRETCH, SKEW, DOUBT = range(7)
 """The outputs: a logit; the centre in radii; log2 of the scale; the shape, as shares of the mean
-axis; and log2 of the error to expect, in eighths of a radius. All but the first and last are times DETAIL."""
+axis; and log2 of the error to expect, in eighths of a radius. All but the first and the last are
+multiplied by DETAIL."""
 DETAIL_BITS = 2
 DETAIL = 1 << DETAIL_BITS
 OUTPUT = LOCATOR.output.first

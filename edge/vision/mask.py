@@ -1,12 +1,11 @@
 """Clean-up on a square mask up to 64 wide, held as one 64-bit word a row; bit i is column i."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from edge.vision.fixed import ONE, RATIO_BITS, bit_length, quotient, square_root, wide
+from edge.vision.fixed import RATIO_BITS, bit_length, quotient, square_root, trailing_zeros, wide
 from edge.vision.jit import Array, inlined, kernel
 from edge.vision.lanes import LANES, bits_below, load
-from edge.vision.outline import Outline, from_squares
+from edge.vision.outline import UNCHANGED, Outline, from_squares
 
 MAX_SIDE = 64
 SCRATCH = [(name, np.uint64, MAX_SIDE) for name in ("mask", "part", "best_part")]
@@ -128,7 +127,7 @@ def moments_outline(mask: Array, side: int, pitch: int) -> tuple[Outline, int]:
             xy += length * 3 * u * v
             yy += length * (3 * v * v + 1)
     if area == 0:
-        return Outline(0, 0, ONE, 0, ONE), 0
+        return UNCHANGED, 0
     # A squared semi-axis is four variances, which is one variance counted in half samples.
     scale = quotient(pitch * pitch << 20, 3 * area * area)
     xx, yy = (xx * area - 3 * x * x) * scale >> 20, (yy * area - 3 * y * y) * scale >> 20

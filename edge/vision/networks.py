@@ -35,7 +35,7 @@ def _aligned(index: int) -> int:
 
 
 class Network:
-    """Rectified convolutions, then a linear layer of 16 outputs, of which the first few are used."""
+    """Rectified convolutions, then a linear layer of 16 outputs, of which a few are used."""
 
     def __init__(self, height: int, width: int, channels: int, *steps: Step) -> None:
         steps = (*steps, Step(LANES))

@@ -23,6 +23,10 @@ class Outline(NamedTuple):
     yy: int
 
 
+UNCHANGED = Outline(0, 0, ONE, 0, ONE)
+"""The relative outline that is its base."""
+
+
 @inlined
 def circle(x: int, y: int, radius: int) -> Outline:
     radius = clamp(radius, MIN_AXIS, MAX_AXIS)

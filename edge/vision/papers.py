@@ -27,7 +27,7 @@ from edge.vision.judge import SEARCHED
 from edge.vision.locate import OUTPUT, PRESENCE
 from edge.vision.mask import MAX_SIDE, dilate, erode, keep_largest, moments_outline, threshold
 from edge.vision.networks import RAYS
-from edge.vision.outline import Outline, circle, place, radius_of
+from edge.vision.outline import UNCHANGED, Outline, circle, place, radius_of
 from edge.vision.rays import MAX_REACH
 from edge.vision.report import ARGUMENTS, report
 from edge.vision.sampling import centres, sample, square_grid
@@ -56,7 +56,7 @@ _BIT = np.uint64(1)
 @inlined
 def _histogram(weights: Array, clusters: int, work: Record) -> Levels:
     levels = own_range(work.patch, SIDE * SIDE, BINS)
-    fill_histogram(work.patch, weights, SIDE, 1, levels, work)
+    fill_histogram(work.patch, weights, levels, work)
     for k in range(clusters):
         work.centres[k] = quotient((4 * k + 1) * ONE, 4 * clusters + 2)
     return levels
@@ -110,7 +110,7 @@ def _mixture_pupil(work: Record) -> tuple[Outline, int]:
     blob, area = moments_outline(work.mask, SIDE, _PITCH)
     start = circle(blob.x, blob.y, radius_of(blob))
     _trace_boundary(start, work)
-    free = Prior(Outline(0, 0, ONE, 0, ONE), 0, 0)
+    free = Prior(UNCHANGED, 0, 0)
     return place(start, fit_conic(CIRCLE, CIRCLE_FITS, free, work)), area
 
 
@@ -120,10 +120,12 @@ def _crop_eye(frame: Array, model: Record, work: Record) -> tuple[Outline, int]:
     search(frame, model, work)
     guess, logit = next_candidate(frame, work)
     likely = follow_up(frame, guess, SEARCHED, logit, model, work).likely
-    return circle(likely.x, likely.y, radius_of(likely)), wide(work.locator[OUTPUT + PRESENCE])
+    return circle(likely.x, likely.y, radius_of(likely)), min(
+        logit, wide(work.locator[OUTPUT + PRESENCE])
+    )
 
 
-def _update(frame: Array, models: Array, works: Array) -> tuple[int, ...]:
+def find(frame: Array, models: Array, works: Array) -> tuple[int, ...]:
     work = works[0]
     eye, logit = _crop_eye(frame, models[0], work)
     sample(frame, eye, _GRID, work, work.patch)
@@ -131,4 +133,4 @@ def _update(frame: Array, models: Array, works: Array) -> tuple[int, ...]:
     return report(place(eye, pupil), logit, work.paper if area and logit >= 0 else NO_METHOD)
 
 
-update = compile_cached(_update, ARGUMENTS)
+update = compile_cached(find, ARGUMENTS)

@@ -1,4 +1,4 @@
-"""Segment: crop a patch around the likely pupil, cluster its greys, and outline the darkest blob."""
+"""Segment: crop a patch at the likely pupil, cluster its greys, and outline the darkest blob."""
 
 from typing import NamedTuple
 
@@ -21,8 +21,8 @@ from edge.vision.outline import Outline
 from edge.vision.sampling import centres, sample, square_grid
 
 FCM, GMM = 1, 2
-SIDE = 32
-HALF_WIDTH = 2.0
+SIDE = 16
+HALF_WIDTH = 1.8
 """In radii. The patch is warped with the likely pupil, which is then a circle at its middle."""
 BINS = 16
 CLUSTERS = 3
@@ -55,7 +55,7 @@ def crop(frame: Array, likely: Outline, work: Record) -> None:
     sample(frame, likely, _GRID, work, work.patch)
     if work.clahe:
         equalise(work.patch, SIDE, work)
-    if work.filter:
+    if work.adaptive_filter:
         filter_reliably(work.patch, SIDE, work)
 
 
@@ -64,7 +64,7 @@ def segment(method: int, work: Record) -> Segment:
     """Of the patch that `crop` left."""
     weighted = int(work.spatial_weight)
     levels = own_range(work.patch, SIDE * SIDE, BINS)
-    fill_histogram(work.patch, _WEIGHTS[weighted], SIDE, 2, levels, work)
+    fill_histogram(work.patch, _WEIGHTS[weighted], levels, work)
     work.centres[0], work.centres[1], work.centres[2] = ONE // 16, ONE * 7 // 16, ONE * 13 // 16
     if method == FCM:
         cluster_fuzzily(BINS, CLUSTERS, FCM_ITERATIONS, work)

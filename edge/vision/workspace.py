@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,18 @@ from edge.vision.networks import FINDER, NETWORKS
 CACHE_LINE = 64
 WEIGHTS_FILE = files("edge.vision") / "weights.npz"
 
+
+class Stages(NamedTuple):
+    """Switches for measuring what each stage is worth. The defaults are those that pay."""
+
+    spatial_weight: bool = True
+    gmm_fallback: bool = True
+    ellipse_fit: bool = True
+    adaptive_filter: bool = False
+    clahe: bool = False
+
+
+DEFAULT_STAGES = Stages()
 MODEL = np.dtype([(name, np.int16, network.weight_count) for name, network in NETWORKS.items()])
 WORK = np.dtype(
     [
@@ -25,9 +38,9 @@ WORK = np.dtype(
         *rays.SCRATCH,
         *conic.SCRATCH,
         *enhance.SCRATCH,
-        ("tune", np.int64, 16),
         ("last", np.int64, 5),
-        ("velocity", np.int64, 2),
+        ("last_blob", np.int64, 5),
+        ("predicted", np.int64, 5),
         *(
             (name, np.int64)
             for name in (
@@ -37,19 +50,12 @@ WORK = np.dtype(
                 "last_logit",
                 "since_located",
                 "since_searched",
+                "since_sure",
+                "sure_radius",
+                "sure_threshold",
             )
         ),
-        *(
-            (name, np.bool_)
-            for name in (
-                "tracking",
-                "spatial_weight",
-                "gmm_fallback",
-                "ellipse_fit",
-                "filter",
-                "clahe",
-            )
-        ),
+        *((name, np.bool_) for name in ("tracking", *Stages._fields)),
     ],
     align=True,
 )
@@ -62,10 +68,10 @@ def allocate(layout: np.dtype) -> Array:
     return raw[start : start + layout.itemsize].view(layout)
 
 
-def new_work() -> Array:
+def new_work(stages: Stages = DEFAULT_STAGES) -> Array:
     work = allocate(WORK)
-    work["spatial_weight"] = work["gmm_fallback"] = work["ellipse_fit"] = True
-    work["tune"][0, :6] = 4, 4, 0, -4 * 256, 3 * 256, 0
+    for name, on in stages._asdict().items():
+        work[name] = on
     return work
 
 
