@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from statistics import fmean, median
 from typing import TYPE_CHECKING
 
@@ -151,19 +151,29 @@ def _bands(sums: np.ndarray) -> list[Band]:
     ]
 
 
+def answers(
+    labelled: LabelledSet, detector: "Detector", frames: Iterable[tuple[Entry, Image]] | None = None
+) -> Iterator[tuple[Entry, Image, "Pupil"]]:
+    """The detector is reset for each sequence and still. `frames` replaces the set's own."""
+    sequence = ""
+    for entry, image in labelled.frames() if frames is None else frames:
+        if not entry.sequence or entry.sequence != sequence:
+            detector.reset()
+        sequence = entry.sequence
+        yield entry, image, detector.update(image)
+
+
 def score_set(
     labelled: LabelledSet,
     make_detector: Callable[[], "Detector"],
     frames: Iterable[tuple[Entry, Image]] | None = None,
 ) -> Score:
-    """The detector is reset for each sequence and still. `frames` replaces the set's own."""
-    detector, scorer, sequence = make_detector(), Scorer(labelled.tolerance_px), ""
-    for entry, image in labelled.frames() if frames is None else frames:
+    scorer, sequence = Scorer(labelled.tolerance_px), ""
+    for entry, image, pupil in answers(labelled, make_detector(), frames):
         if not entry.sequence or entry.sequence != sequence:
-            detector.reset()
             scorer.break_sequence()
         sequence = entry.sequence
-        scorer.add(entry.label, detector.update(image), image.shape)
+        scorer.add(entry.label, pupil, image.shape)
     return scorer.score(labelled.name)
 
 
