@@ -38,16 +38,19 @@ def replacing(path: Path) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, draft)
         yield draft
-        _sync(draft)
+        with draft.open("r+b") as file:  # Windows syncs only what is open for writing.
+            os.fsync(file.fileno())
         draft.replace(target)
-        _sync(target.parent)
+        _sync_folder(target.parent)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def _sync_folder(folder: Path) -> None:
+    """Makes the rename last. Windows cannot open a folder, and journals renames itself."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

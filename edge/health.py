@@ -1,9 +1,11 @@
 """Counts what happens, for the status that goes out each second."""
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from edge.channel import Channel
 from edge.led import Led
+from hw.board import Vitals
 from hw.camera import CameraMode
 from pupilwire import CalibrationState, Fault, Status
 
@@ -14,7 +16,9 @@ _MAX_RATE_HZ = 6553.5
 
 
 class Health:
-    def __init__(self, boot_id: int, led: Led, port: Channel, now_us: int) -> None:
+    def __init__(
+        self, boot_id: int, led: Led, port: Channel, vitals: Callable[[], Vitals], now_us: int
+    ) -> None:
         self.frames = 0
         self.camera_drops = 0
         self.camera_fault: Fault | None = None
@@ -22,6 +26,7 @@ class Health:
         self._boot_id = boot_id
         self._led = led
         self._port = port
+        self._vitals = vitals
         self._booted_us = now_us
         self._reported_us = now_us
         self._reported_frames = 0
@@ -33,6 +38,7 @@ class Health:
         return self._port.outbox.samples_dropped
 
     def report(self, channels: list[Channel], mode: CameraMode, now_us: int) -> None:
+        vitals = self._vitals()
         elapsed_s = (now_us - self._reported_us) / 1e6
         frame_rate_hz = (self.frames - self._reported_frames) / elapsed_s
         for channel in channels:
@@ -50,21 +56,27 @@ class Health:
                     camera_drops=self.camera_drops % _COUNTER_MODULUS,
                     link_drops=outbox.samples_dropped % _COUNTER_MODULUS,
                     rejected_messages=channel.rejected % _COUNTER_MODULUS,
-                    faults=self._faults(),
+                    faults=self._faults(vitals),
                     streaming=channel.streaming,
                     led_state=self._led.state,
-                    led_level=self._led.output,
+                    led_level=0.0 if self._led.failed else self._led.output,
                     calibration_state=CalibrationState.UNCALIBRATED,
-                    temperature_c=None,
+                    temperature_c=vitals.temperature_c,
                 )
             )
         self._reported_us, self._reported_frames = now_us, self.frames
         self.status_due_us = now_us + STATUS_INTERVAL_US
 
-    def _faults(self) -> Fault:
+    def _faults(self, vitals: Vitals) -> Fault:
         faults = self.camera_fault or Fault(0)
         if not self._port.link.connected:
             faults |= Fault.PORT_LOST
         if self._port.outbox.saturated:
             faults |= Fault.LINK_TOO_SLOW
+        if self._led.failed:
+            faults |= Fault.LED_FAILED
+        if vitals.throttled:
+            faults |= Fault.THROTTLED
+        if vitals.under_voltage:
+            faults |= Fault.UNDER_VOLTAGE
         return faults

@@ -5,6 +5,7 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
+from edge.files import replacing
 from pupilwire.sample import EPOCH_MODULUS
 
 FIRMWARE_VERSION = (0, 1, 0)
@@ -28,7 +29,8 @@ def next_boot_id(record: Path) -> int:
     boot_id = new_boot_id(previous)
     try:
         record.parent.mkdir(parents=True, exist_ok=True)
-        record.write_text(f"{boot_id}\n")
+        with replacing(record) as draft:
+            draft.write_text(f"{boot_id}\n")
     except OSError as error:
         log.warning("cannot write %s (%s): boot epochs will be random", record, error.strerror)
     return boot_id

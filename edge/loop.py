@@ -8,13 +8,15 @@ from edge import budget
 from edge.channel import Channel
 from edge.commands import CommandHandler
 from edge.controls import Controls
+from edge.exposure import ExposureControl
 from edge.health import Health
 from edge.identity import FIRMWARE_VERSION, new_boot_id
 from edge.led import Led
 from edge.pipeline import Pipeline, RoiError
 from edge.saver import Saver
 from edge.settings import Settings
-from hw.camera import Camera, EndOfFrames, Frame
+from hw.board import Vitals
+from hw.camera import Camera, CameraMode, EndOfFrames, Frame
 from hw.clock import Clock
 from hw.errors import CameraError
 from hw.illuminator import Illuminator
@@ -39,6 +41,7 @@ STALL_FRAMES = 3
 FIRST_FRAME_US = 1_000_000
 FAULT_INTERVAL_US = 50_000
 ACCEPT_INTERVAL_US = 20_000
+HEARTBEAT_INTERVAL_US = 250_000
 MAX_LOCAL_CLIENTS = 8
 DRAIN_US = 500_000
 
@@ -61,6 +64,8 @@ class FrameLoop:
         listener: Listener | None = None,
         save: Callable[[Settings], None] | None = None,
         boot_id: int | None = None,
+        vitals: Callable[[], Vitals] = Vitals,
+        heartbeat: Callable[[], None] = lambda: None,
     ) -> None:
         mode, roi = camera.mode, settings.tracker.roi
         if roi and not roi.fits(mode.width, mode.height):
@@ -70,7 +75,9 @@ class FrameLoop:
         self._clock = clock
         self._observers = observers
         self._listener = listener
-        self._led = Led(illuminator, settings.led)
+        self._heartbeat = heartbeat
+        self._led = Led(illuminator, settings.led, clock, mode.fps)
+        self._exposure = ExposureControl(camera, self._led, settings.camera)
         self._pipeline = Pipeline(detector, roi, self.boot_id % EPOCH_MODULUS)
 
         text = settings.link.format == "text"
@@ -81,7 +88,9 @@ class FrameLoop:
             log.warning("%s", advice)
 
         self._saver = Saver(save) if save else None
-        self._controls = Controls(settings, camera, self._pipeline, self._led, self._port)
+        self._controls = Controls(
+            settings, camera, self._pipeline, self._exposure, self._led, self._port
+        )
         info = Info(
             0,
             PROTOCOL_VERSION,
@@ -95,16 +104,21 @@ class FrameLoop:
         self._commands = CommandHandler(self._controls, info, clock, self._saver)
 
         now_us = clock.now_us()
-        self.health = Health(self.boot_id, self._led, self._port, now_us)
+        self.health = Health(self.boot_id, self._led, self._port, vitals, now_us)
         self._stall_us = max(STALL_US, round(STALL_FRAMES * 1e6 / mode.fps))
         self._frame_deadline_us = now_us + FIRST_FRAME_US + self._stall_us
         self._fault_due_us = now_us
         self._accept_due_us = now_us
+        self._heartbeat_due_us = now_us
 
     @property
     def settings(self) -> Settings:
         """Those in force, with what commands have changed."""
         return self._controls.settings
+
+    @property
+    def mode(self) -> CameraMode:
+        return self._camera.mode
 
     def __enter__(self) -> Self:
         self._led.allow(True)
@@ -166,6 +180,9 @@ class FrameLoop:
             log.info("the camera is back")
             health.camera_fault = None
             self._led.allow(True)
+        self._led.watch(sample.found, frame.capture_time_us)
+        if frame.capture_time_us >= self._exposure.due_us:
+            self._exposure.observe(frame, sample, self._pipeline.roi)
         for observer in self._observers:
             observer(frame, sample)
         return sample
@@ -188,6 +205,10 @@ class FrameLoop:
         if self._listener and now_us >= self._accept_due_us:
             self._accept_due_us = now_us + ACCEPT_INTERVAL_US
             self._update_local_clients(self._listener)
+        if now_us >= self._heartbeat_due_us:
+            self._heartbeat_due_us = now_us + HEARTBEAT_INTERVAL_US
+            self._heartbeat()
+            self._led.retry()
         if now_us >= self.health.status_due_us:
             self.health.report(self._channels, self._camera.mode, now_us)
         for channel in self._channels:

@@ -4,12 +4,16 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from pupilwire.messages import LED_UNITS
+
 MIN_SIDE_PX = 32
 MAX_SIDE_PX = 2048
 MAX_FPS = 1000
 MIN_EXPOSURE_US = 10
 MAX_EXPOSURE_US = 100_000
 MAX_GAIN = 64
+MAX_IRRADIANCE_W_M2 = 10.0
+"""A tenth of the limit quoted from IEC 62471 for long exposure of the cornea to infrared."""
 
 _Side = Annotated[int, Meta(ge=MIN_SIDE_PX, le=MAX_SIDE_PX)]
 _Corner = Annotated[int, Meta(ge=0, le=MAX_SIDE_PX - MIN_SIDE_PX)]
@@ -40,6 +44,11 @@ class CameraSettings(_Table, frozen=True):
     fps: Annotated[float, Meta(ge=1, le=MAX_FPS)] = 200.0
     exposure_us: Annotated[int, Meta(ge=MIN_EXPOSURE_US, le=MAX_EXPOSURE_US)] = 2000
     gain: Annotated[float, Meta(ge=1, le=MAX_GAIN)] = 1.0
+    auto_exposure: bool = True
+    focus_mm: Annotated[float, Meta(ge=10, le=10_000)] | None = None
+    sensor: Literal["auto", "ov9281", "imx296", "imx219", "imx708", "ov5647"] = "auto"
+    connector: Literal["cam1", "cam0", "both"] = "cam1"
+    """These two go into the Pi's boot settings."""
 
 
 class TrackerSettings(_Table, frozen=True):
@@ -48,13 +57,40 @@ class TrackerSettings(_Table, frozen=True):
 
 
 class LedSettings(_Table, frozen=True):
-    level: _Duty = 0.0
-    max_level: _Duty = 0.0
-    """The cap. Only the settings file can change it, and the LED is dark until it does."""
+    level: _Duty | None = None
+    max_level: _Duty = 1.0
+    intensity_mw_sr: Annotated[float, Meta(ge=0.1, le=10_000)] | None = None
+    """Of one LED at full duty: its datasheet's maximum, at the current that it gets."""
+    count: Annotated[int, Meta(ge=1, le=64)] | None = None
+    distance_mm: Annotated[float, Meta(ge=5, le=200)] | None = None
+    """The nearest that an LED can come to the eye."""
+    pin: Literal[12, 13, 18, 19] = 12
 
     def __post_init__(self) -> None:
-        if self.level > self.max_level:
-            raise ValueError(f"level {self.level} is over the cap, max_level = {self.max_level}")
+        if not self.missing_keys and (self.level or 0) > self.cap:
+            raise ValueError(f"level {self.level} is over the cap, which is {self.cap:g}")
+
+    @property
+    def missing_keys(self) -> list[str]:
+        """The LED is dark until there are none."""
+        return [
+            key for key in ("intensity_mw_sr", "count", "distance_mm") if not getattr(self, key)
+        ]
+
+    @property
+    def cap(self) -> float:
+        """The highest duty. Only the settings file can change it."""
+        if not (self.intensity_mw_sr and self.count and self.distance_mm):
+            return 0.0
+        # As if every LED were at the nearest distance, and aimed at the same spot.
+        full_w_m2 = self.count * self.intensity_mw_sr * 1000 / self.distance_mm**2
+        cap = min(MAX_IRRADIANCE_W_M2 / full_w_m2, self.max_level)
+        # Down to a level that the wire can state, so that asking for the cap is never refused.
+        return int(round(cap * LED_UNITS, 6)) / LED_UNITS
+
+    @property
+    def start_level(self) -> float:
+        return self.cap / 2 if self.level is None else min(self.level, self.cap)
 
 
 class LinkSettings(_Table, frozen=True):

@@ -12,6 +12,7 @@ from edge.settings import Settings
 SAVED_KEYS = (
     ("camera", "exposure_us"),
     ("camera", "gain"),
+    ("camera", "auto_exposure"),
     ("tracker", "roi"),
     ("led", "level"),
     ("link", "stream"),

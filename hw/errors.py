@@ -15,3 +15,11 @@ class LinkError(PupiledgeError):
 
 class InputError(PupiledgeError):
     """A video, image or folder cannot be read. Unlike a camera, it will not recover."""
+
+
+class CameraHung(PupiledgeError):
+    """A camera's driver has stopped returning. Only a new process can try again."""
+
+
+class LedError(PupiledgeError):
+    """The LED's pin cannot be driven."""

@@ -5,7 +5,7 @@ from typing import Protocol
 
 class Illuminator(Protocol):
     def set_level(self, level: float) -> None:
-        """Set the duty, from 0 (off) to 1. The caller has already applied the cap."""
+        """Set the duty, from 0 (off) to 1, or raise LedError. The caller applies the cap."""
 
 
 class ExternalLighting:

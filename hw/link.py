@@ -27,3 +27,19 @@ class Listener(Protocol):
     """A source of short-lived links, such as the local socket."""
 
     def accept(self) -> Link | None: ...
+
+
+class NoLink:
+    """For a loop whose samples only its observers want."""
+
+    baud = None
+    connected = True
+
+    def read(self, limit: int) -> bytes:
+        return b""
+
+    def write(self, data: bytes) -> int:
+        return len(data)
+
+    def close(self) -> None:
+        pass

@@ -2,21 +2,25 @@
 
 import gc
 import logging
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from edge.files import state_path
 from edge.identity import next_boot_id
-from edge.loop import FrameLoop
-from edge.settings import LinkSettings, Settings
+from edge.loop import FrameLoop, Observer
+from edge.settings import LedSettings, LinkSettings, Settings
+from hw.board import Vitals, VitalsMonitor, model_name
 from hw.clock import SystemClock
 from hw.errors import LinkError
-from hw.illuminator import ExternalLighting
+from hw.illuminator import ExternalLighting, Illuminator
+from hw.link import NoLink
 from hw.local_socket import LocalListener
+from hw.pwm_led import PwmLed
 from hw.serial_link import SerialLink
+from hw.systemd import Watchdog
 from tools.detectors import load_detector
-from tools.sources import open_camera
+from tools.sources import is_live, open_camera
 
 log = logging.getLogger(__name__)
 
@@ -37,30 +41,58 @@ def open_listener(link: LinkSettings, stack: ExitStack) -> LocalListener | None:
     return listener
 
 
-def run_firmware(settings: Settings, save: Callable[[Settings], None]) -> None:
+def open_illuminator(settings: Settings, stack: ExitStack) -> Illuminator:
+    """No pin is touched unless the settings give a cap and a real camera is watching."""
+    led = settings.led
+    if led.missing_keys and led != LedSettings():
+        log.warning("the LED stays off until [led] states %s", ", ".join(led.missing_keys))
+    if led.cap and is_live(settings.camera.source):
+        log.info("LED on GPIO%d, capped at a duty of %g", led.pin, led.cap)
+        return stack.enter_context(closing(PwmLed(led.pin)))
+    return ExternalLighting()
+
+
+@contextmanager
+def open_firmware(
+    settings: Settings,
+    *,
+    save: Callable[[Settings], None] | None = None,
+    observers: Sequence[Observer] = (),
+    with_port: bool = True,
+) -> Iterator[FrameLoop]:
+    """Yield the loop, ready to run. Without the port, it has no local socket either."""
     detector = load_detector(settings.tracker.method)
     clock = SystemClock()
     port, baud = settings.link.port, settings.link.baud
     with ExitStack() as stack:
+        # First in, last out: closing a camera can hang, and by then the LED is off.
         camera = stack.enter_context(closing(open_camera(settings, clock)))
-        link = stack.enter_context(closing(SerialLink(port, baud, clock)))
+        link = SerialLink(port, baud, clock) if with_port else NoLink()
+        stack.callback(link.close)
         # Otherwise a full collection would walk all of numba's objects between two frames.
         gc.freeze()
-        loop = FrameLoop(
+        yield FrameLoop(
             settings,
             camera=camera,
-            illuminator=ExternalLighting(),
+            illuminator=open_illuminator(settings, stack),
             link=link,
             clock=clock,
             detector=detector,
-            listener=open_listener(settings.link, stack),
+            observers=observers,
+            listener=open_listener(settings.link, stack) if with_port else None,
             save=save,
-            boot_id=next_boot_id(state_path(port, ".boot")),
+            boot_id=next_boot_id(state_path(port, ".boot")) if with_port else None,
+            vitals=stack.enter_context(closing(VitalsMonitor())).latest if model_name() else Vitals,
+            heartbeat=stack.enter_context(closing(Watchdog())).feed,
         )
-        mode = camera.mode
+
+
+def run_firmware(settings: Settings, save: Callable[[Settings], None]) -> None:
+    with open_firmware(settings, save=save) as loop:
+        mode, link = loop.mode, settings.link
         log.info(
             "tracking %dx%d at %g frames a second, to %s at %d baud",
-            *(mode.width, mode.height, mode.fps, port, baud),
+            *(mode.width, mode.height, mode.fps, link.port, link.baud),
         )
         loop.run()
         log.info("played %d frames", loop.health.frames)

@@ -21,6 +21,11 @@ def check_frame_size(width: int, height: int, source: object) -> None:
         )
 
 
+def is_live(source: str) -> bool:
+    """Whether this names a real camera."""
+    return source == "picamera2" or Path(source).is_char_device()
+
+
 def open_camera(settings: Settings, clock: Clock) -> Camera:
     """Open `settings.camera.source`: picamera2, sim, or the path of footage."""
     wanted = settings.camera

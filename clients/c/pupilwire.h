@@ -161,6 +161,7 @@ typedef struct {
     uint32_t exposure_us;
     uint16_t gain;               /* 100 is 1 */
     uint16_t led_level, led_cap; /* 10000 is fully on */
+    uint8_t auto_exposure;
 } pupilwire_config;
 
 typedef struct {
@@ -338,7 +339,7 @@ static inline bool pupilwire_read_info(const pupilwire_parser *parser, pupilwire
 }
 
 static inline bool pupilwire_read_config(const pupilwire_parser *parser, pupilwire_config *out) {
-    const uint8_t *at = pupilwire_fields(parser, PUPILWIRE_TYPE_CONFIG, 23);
+    const uint8_t *at = pupilwire_fields(parser, PUPILWIRE_TYPE_CONFIG, 24);
     if (!at) return false;
     out->id = pupilwire_take_u16(&at);
     out->streaming = pupilwire_take_u8(&at);
@@ -351,6 +352,7 @@ static inline bool pupilwire_read_config(const pupilwire_parser *parser, pupilwi
     out->gain = pupilwire_take_u16(&at);
     out->led_level = pupilwire_take_u16(&at);
     out->led_cap = pupilwire_take_u16(&at);
+    out->auto_exposure = pupilwire_take_u8(&at);
     return true;
 }
 

@@ -102,9 +102,9 @@ class Uart:
 class Rig:
     def __init__(self, fps=200, roi=None, clock=None, link=None, loop=None, **link_settings):
         self.settings = Settings(
-            CameraSettings(),
+            CameraSettings(auto_exposure=False),
             TrackerSettings(roi=roi),
-            LedSettings(level=0.1, max_level=LED_CAP),
+            LedSettings(level=0.1, intensity_mw_sr=8, count=2, distance_mm=20),
             LinkSettings(**link_settings),
         )
         self.clock = clock or VirtualClock()

@@ -27,10 +27,14 @@ def test_info(rig):
 
 
 def test_config_reports_what_was_set(rig):
-    assert rig.ask(m.GetConfig(1)) == m.Config(1, True, 0, 0, 0, 160, 120, 2000, 1, 0.1, LED_CAP)
+    assert rig.ask(m.GetConfig(1)) == m.Config(
+        1, True, 0, 0, 0, 160, 120, 2000, 1, 0.1, LED_CAP, False
+    )
     for command in (m.SetRate(2, 50), m.SetRoi(3, 8, 9, 40, 50), m.SetExposure(4, 900, 2.5)):
         rig.ask(command)
-    assert rig.ask(m.SetLed(5, 0.2)) == m.Config(5, True, 50, 8, 9, 40, 50, 900, 2.5, 0.2, LED_CAP)
+    assert rig.ask(m.SetLed(5, 0.2)) == m.Config(
+        5, True, 50, 8, 9, 40, 50, 900, 2.5, 0.2, LED_CAP, False
+    )
     assert (rig.camera.exposure, rig.led.level) == ((900, 2.5), 0.2)
     assert not rig.samples(0.1)[0].found
     assert rig.ask(m.ClearRoi(6)).roi_width == 160
@@ -65,7 +69,7 @@ def test_repeating_a_command_changes_nothing(rig):
         (m.SetRoi(9, 129, 0, 32, 32), Reason.ROI_OUTSIDE_FRAME),
         (m.SetRoi(9, 0, 65535, 32, 32), Reason.ROI_OUTSIDE_FRAME),
         (m.SetRate(9, 1001), Reason.OUT_OF_RANGE),
-        (m.SetExposure(9, 0, 1), Reason.OUT_OF_RANGE),
+        (m.SetExposure(9, 9, 1), Reason.OUT_OF_RANGE),
         (m.SetExposure(9, 5001, 1), Reason.OUT_OF_RANGE),
         (m.SetExposure(9, 1000, 0.5), Reason.OUT_OF_RANGE),
         (m.SetLed(9, LED_CAP + 0.0001), Reason.OVER_LED_CAP),

@@ -10,11 +10,12 @@ from edge.schema import SettingsError, parse
 from edge.settings import CameraSettings, LedSettings, LinkSettings, Roi, Settings, TrackerSettings
 from edge.settings_file import SettingsFile
 
+LEDS = "intensity_mw_sr = 5\ncount = 2\ndistance_mm = 20\n"
 STORED = Path(__file__).with_name("settings-0.1.toml")
 STORED_SETTINGS = Settings(
-    CameraSettings("picamera2", 640, 400, 120, 1500, 2.5),
+    CameraSettings("picamera2", 640, 400, 120, 1500, 2.5, False),
     TrackerSettings("default", Roi(8, 9, 400, 300)),
-    LedSettings(0.1, 0.25),
+    LedSettings(0.1, 0.25, 5, 2, 20, 18),
     LinkSettings("/dev/ttyAMA0", 230400, "binary", True, 60, False),
 )
 
@@ -27,7 +28,7 @@ def path(tmp_path):
 def test_with_no_file_the_led_is_dark():
     settings = SettingsFile().settings
     assert settings == Settings()
-    assert settings.led.max_level == 0
+    assert settings.led.cap == 0
 
 
 @pytest.mark.parametrize(("start", "newline"), [(b"", b"\n"), (b"\xef\xbb\xbf", b"\r\n")])
@@ -48,7 +49,8 @@ def test_the_first_releases_file_opens_as_any_editor_saves_it(path, start, newli
         ("[link]\nsocket = 1", "link.socket must be some text in quotes or true or false"),
         ('[link]\nport = "a\\u0000b"', "link.port must be"),
         ("[led]\nmax_level = nan", "led.max_level must be a number from 0 to 1"),
-        ("[led]\nlevel = 0.5", "led: level 0.5 is over the cap, max_level = 0.0"),
+        (f"[led]\nlevel = 0.5\n{LEDS}", "led: level 0.5 is over the cap, which is 0.4"),
+        ("[led]\npin = 17", "led.pin must be 12 or 13 or 18 or 19, not 17"),
         ("[led]\nlevel = 0,5", "line 2"),
         ("[tracker]\nroi = [1, 2, 40, 40]", "tracker.roi must be a table of x, y, width, height"),
         ("[tracker]\nroi = {x=0, y=0, width=0, height=40}", "tracker.roi.width must be a whole"),
@@ -99,7 +101,8 @@ def test_saving_keeps_comments_and_never_touches_the_cap(path, text, roi):
     stored = SettingsFile(path)
     stored.save(changed(stored.settings, roi))
     again = SettingsFile(path).settings
-    assert (again.tracker.roi, again.led, again.link.rate_hz) == (roi, LedSettings(0.2, 0.25), 30)
+    assert (again.tracker.roi, again.link.rate_hz) == (roi, 30)
+    assert (again.led.level, again.led.max_level) == (0.2, 0.25)
     assert again.link.port == "/dev/ttyAMA0"
     assert path.read_text().startswith(text[:6])
     assert list(path.parent.iterdir()) == [path]
@@ -107,7 +110,7 @@ def test_saving_keeps_comments_and_never_touches_the_cap(path, text, roi):
 
 def test_saving_creates_the_default_file():
     stored = SettingsFile()
-    stored.save(changed(stored.settings, Roi(1, 2, 40, 50), level=0))
+    stored.save(changed(stored.settings, Roi(1, 2, 40, 50), level=None))
     assert default_settings_path().exists()
     assert SettingsFile().settings.tracker.roi == Roi(1, 2, 40, 50)
 
@@ -115,7 +118,7 @@ def test_saving_creates_the_default_file():
 def test_saving_keeps_edits_made_meanwhile_and_never_spoils_the_file(path):
     path.write_text("[led]\nmax_level = 0.25")
     stored = SettingsFile(path)
-    edited = "[led]\nmax_level = 0.1\n[camera]\ngain = 3"
+    edited = f"[led]\nmax_level = 0.1\n{LEDS}[camera]\ngain = 3"
     path.write_text(edited)
     with pytest.raises(SettingsError, match="over the cap"):
         stored.save(changed(stored.settings, None, level=0.2))

@@ -11,7 +11,9 @@ from tools.simulator.device import DEFAULT_SETTINGS, VirtualDevice
 from tools.simulator.ports import MemoryPort
 from tools.simulator.scenario import Scenario
 
-SMALL = replace(DEFAULT_SETTINGS, camera=CameraSettings(width=64, height=48, fps=100))
+SMALL = replace(
+    DEFAULT_SETTINGS, camera=CameraSettings(width=64, height=48, fps=100, auto_exposure=False)
+)
 
 
 class Blind:
@@ -72,7 +74,7 @@ def test_brightness_follows_commands_sent_over_the_wire():
     bench.port.to_send += encode(messages.SetLed(1, 0.125))
     assert bench.brightness(0.1) / before == pytest.approx(0.5, abs=0.04)  # gamma is 2
     bench.port.to_send += encode(messages.SetExposure(2, 8000, 1.0))
-    assert bench.brightness(0.15) / before == pytest.approx(1, abs=0.04)
+    assert bench.brightness(0.2) / before == pytest.approx(1, abs=0.04)
 
 
 @pytest.mark.parametrize("fault", ["camera_stall", "camera_loss"])

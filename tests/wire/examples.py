@@ -36,7 +36,7 @@ FROM_DEVICE = [
     STATUS,
     m.Refusal(9, m.SetLed.TYPE, m.Reason.OVER_LED_CAP),
     m.Info(300, 1, 4, 5, 6, 0xA1B2C3D5, 2, 320, 240, 200.0),
-    m.Config(6, True, 60, 40, 20, 260, 200, 70_000, 2.5, 0.125, 0.25),
+    m.Config(6, True, 60, 40, 20, 260, 200, 70_000, 2.5, 0.125, 0.25, False),
     m.Time(0xABCD, 4_000_000_000, 3400),
     m.PreviewChunk(12, 513, 80, 60, 4, 4000, bytes([10, 0, 255])),
 ]

@@ -23,7 +23,7 @@ def send(
     rate HZ                   at most this many a second; 0 for every frame
     roi X Y WIDTH HEIGHT      where to seek the pupil
     clear-roi                 the whole frame
-    exposure US [GAIN]        exposure time in microseconds
+    exposure US [GAIN]        exposure time in microseconds; 0 for automatic
     led LEVEL                 duty, from 0 up to the cap
     save                      keep these settings after a restart
     sync                      the device's clock against this one

@@ -1,5 +1,7 @@
 """A camera that looks at the simulated world."""
 
+from collections import deque
+
 import numpy as np
 
 from edge.settings import CameraSettings
@@ -13,6 +15,8 @@ from tools.simulator.world import World
 
 BUFFERED_FRAMES = 3
 """How far the host may fall behind before frames are skipped, and counted as dropped."""
+CONTROL_DELAY_FRAMES = 6
+"""A change of exposure waits behind queued requests, and then in the sensor."""
 
 
 class SimulatedCamera:
@@ -28,7 +32,9 @@ class SimulatedCamera:
         self._dropped = 0
         self._next: Frame | None = None
         self._state = EyeState()
-        self.set_exposure(settings.exposure_us, settings.gain)
+        self._exposure_us = min(settings.exposure_us, int(self._period_us))
+        self._gain = settings.gain
+        self._changes: deque[tuple[int, int, float]] = deque()
 
     def truth(self) -> Truth:
         """Of the frame just captured."""
@@ -55,7 +61,8 @@ class SimulatedCamera:
         return frame
 
     def set_exposure(self, exposure_us: int, gain: float) -> bool:
-        self._exposure_us, self._gain = min(exposure_us, int(self._period_us)), gain
+        due = self._index + CONTROL_DELAY_FRAMES
+        self._changes.append((due, min(exposure_us, int(self._period_us)), gain))
         return True
 
     def close(self) -> None:
@@ -75,6 +82,8 @@ class SimulatedCamera:
         if self._is_lost():
             self._skip(1)
             return None
+        while self._changes and self._changes[0][0] <= self._index:
+            _, self._exposure_us, self._gain = self._changes.popleft()
         middle_us = self._ready_us() - self._exposure_us // 2
         image, self._state = self._world.photograph(middle_us, self._exposure_us, self._gain)
         time_us = middle_us + self._clock_offset_us

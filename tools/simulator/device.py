@@ -24,7 +24,9 @@ from tools.simulator.world import NOMINAL_DUTY, World
 if TYPE_CHECKING:
     from edge.methods import Detector
 
-DEFAULT_SETTINGS = Settings(led=LedSettings(level=NOMINAL_DUTY, max_level=0.9))
+DEFAULT_SETTINGS = Settings(
+    led=LedSettings(NOMINAL_DUTY, max_level=0.9, intensity_mw_sr=4.0, count=2, distance_mm=30.0)
+)
 REBOOT_POLL_US = 5000
 
 
@@ -91,7 +93,7 @@ class VirtualDevice:
         loop = FrameLoop(
             self._stored,
             camera=self._camera,
-            illuminator=self.world if self._stored.led.max_level else ExternalLighting(),
+            illuminator=self.world if self._stored.led.cap else ExternalLighting(),
             link=self._line,
             clock=self._line,
             detector=self._detector,

@@ -140,7 +140,7 @@ class Device:
         return self._configure(messages.ClearRoi(0))
 
     def set_exposure(self, exposure_us: int, gain: float | None = None) -> Config:
-        """Without a gain, the present one stays."""
+        """0 asks for automatic exposure, and any other ends it. Without a gain, it stays."""
         if gain is None:
             gain = self.config().gain
         return self._configure(messages.SetExposure(0, exposure_us, gain))

@@ -33,7 +33,7 @@ _ADVICE = {
     Reason.OUT_OF_RANGE: "a value is outside its limits",
     Reason.ROI_TOO_SMALL: "each side must be at least 32 px",
     Reason.ROI_OUTSIDE_FRAME: "the ROI must lie within the frame",
-    Reason.OVER_LED_CAP: "only led.max_level in its settings file raises the cap",
+    Reason.OVER_LED_CAP: "the cap follows from the [led] table of its settings file",
     Reason.UNSUPPORTED: "it has no such control",
     Reason.BUSY: "try again",
     Reason.SAVE_FAILED: "its log says why the settings file could not be written",

@@ -120,6 +120,7 @@ class Config(Reply, frozen=True):
     gain: _Gain
     led_level: _LedLevel
     led_cap: _LedLevel
+    auto_exposure: Flag
 
 
 class Time(Reply, frozen=True):

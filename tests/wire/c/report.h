@@ -54,7 +54,7 @@ static inline void report_message(const pupilwire_parser *parser, uint8_t type) 
              n.boot_id, n.eyes, n.width, n.height, n.frame_rate_dhz);
     } else if (pupilwire_read_config(parser, &c)) {
         EMIT(type, c.id, c.streaming, c.rate_hz, c.roi_x, c.roi_y, c.roi_width, c.roi_height,
-             c.exposure_us, c.gain, c.led_level, c.led_cap);
+             c.exposure_us, c.gain, c.led_level, c.led_cap, c.auto_exposure);
     } else if (pupilwire_read_time(parser, &t)) {
         EMIT(type, t.id, t.sent_us, t.held_us);
     } else if (pupilwire_read_preview_chunk(parser, &p)) {
