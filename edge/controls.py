@@ -5,8 +5,9 @@ from msgspec.structs import replace
 from edge.channel import Channel
 from edge.exposure import ExposureControl
 from edge.led import Led
+from edge.methods import MIN_SIDE
 from edge.pipeline import Pipeline
-from edge.settings import MAX_EXPOSURE_US, MAX_GAIN, MIN_EXPOSURE_US, MIN_SIDE_PX, Roi, Settings
+from edge.settings import MAX_EXPOSURE_US, MAX_GAIN, MIN_EXPOSURE_US, Roi, Settings
 from hw.camera import Camera
 from pupilwire import Config, Reason, Refused
 
@@ -63,7 +64,7 @@ class Controls:
 
     def set_roi(self, roi: Roi | None) -> None:
         mode = self._camera.mode
-        if roi and min(roi.width, roi.height) < MIN_SIDE_PX:
+        if roi and min(roi.width, roi.height) < MIN_SIDE:
             raise Refused(Reason.ROI_TOO_SMALL)
         if roi and not roi.fits(mode.width, mode.height):
             raise Refused(Reason.ROI_OUTSIDE_FRAME)

@@ -1,13 +1,13 @@
 """The settings and their limits. docs/settings.md describes each key."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from edge.methods import MAX_SIDE, METHODS, MIN_SIDE
 from pupilwire.messages import LED_UNITS
 
-MIN_SIDE_PX = 32
-MAX_SIDE_PX = 2048
+MIN_SIDE_PX = MIN_SIDE
 MAX_FPS = 1000
 MIN_EXPOSURE_US = 10
 MAX_EXPOSURE_US = 100_000
@@ -15,10 +15,16 @@ MAX_GAIN = 64
 MAX_IRRADIANCE_W_M2 = 10.0
 """A tenth of the limit quoted from IEC 62471 for long exposure of the cornea to infrared."""
 
-_Side = Annotated[int, Meta(ge=MIN_SIDE_PX, le=MAX_SIDE_PX)]
-_Corner = Annotated[int, Meta(ge=0, le=MAX_SIDE_PX - MIN_SIDE_PX)]
+_Side = Annotated[int, Meta(ge=MIN_SIDE, le=MAX_SIDE)]
+_Corner = Annotated[int, Meta(ge=0, le=MAX_SIDE - MIN_SIDE)]
 _Name = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
 _Duty = Annotated[float, Meta(ge=0, le=1)]
+
+
+if TYPE_CHECKING:
+    _Method = str
+else:
+    _Method = Literal[METHODS]
 
 
 class _Table(Struct, frozen=True, forbid_unknown_fields=True):
@@ -52,7 +58,7 @@ class CameraSettings(_Table, frozen=True):
 
 
 class TrackerSettings(_Table, frozen=True):
-    method: Literal["default", "fcm", "gmm"] = "default"
+    method: _Method = "default"
     roi: Roi | None = None
 
 

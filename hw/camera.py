@@ -28,6 +28,14 @@ class CameraMode(msgspec.Struct, frozen=True):
     height: int
     fps: float
 
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height} at {self.fps:g} frames a second"
+
+
+def frames_missed(earlier_us: int | None, later_us: int, period_us: float) -> int:
+    """From the gap between two frames' times, since drivers give no frame number."""
+    return 0 if earlier_us is None else max(round((later_us - earlier_us) / period_us) - 1, 0)
+
 
 class EndOfFrames(Exception):
     """A file has been played to its end."""

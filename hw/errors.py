@@ -17,8 +17,8 @@ class InputError(PupiledgeError):
     """A video, image or folder cannot be read. Unlike a camera, it will not recover."""
 
 
-class CameraHung(PupiledgeError):
-    """A camera's driver has stopped returning. Only a new process can try again."""
+class CameraLost(PupiledgeError):
+    """A camera cannot be brought back. Only a new process can try again."""
 
 
 class LedError(PupiledgeError):

@@ -1,13 +1,17 @@
 """A Raspberry Pi camera, through picamera2."""
 
 from contextlib import ExitStack
+from types import ModuleType
 from typing import Any
 
-from hw.camera import CameraMode, Frame
+from hw.camera import CameraMode, Frame, frames_missed
 from hw.errors import CameraError
 
 _NOISE_REDUCTION_OFF = 0
 """A Pi 5 would otherwise blend successive frames."""
+_MANUAL_FOCUS = 0
+_COLOUR_SENSORS = ("imx219", "imx708", "ov5647")
+"""Their NoIR modules give the same name as those with an infrared filter."""
 
 
 def choose_sensor_mode(modes: list[dict[str, Any]], wanted: CameraMode) -> dict[str, Any]:
@@ -21,12 +25,30 @@ def choose_sensor_mode(modes: list[dict[str, Any]], wanted: CameraMode) -> dict[
     # A USB camera's modes name a format and nothing else.
     raw_modes = [mode for mode in modes if "size" in mode]
     if not raw_modes:
-        raise CameraError("the first camera that picamera2 lists is not a Raspberry Pi camera")
+        raise CameraError("picamera2 found a USB camera; name it as /dev/videoN instead")
     return min(raw_modes, key=unfitness)
 
 
+def _open_tuned(picamera2: ModuleType, number: int) -> Any:
+    camera = picamera2.Picamera2(number)
+    model = camera.camera_properties["Model"]
+    if model not in _COLOUR_SENSORS:
+        return camera
+    # libcamera reads a tuning only as it starts, which it does again once the camera is closed.
+    camera.close()
+    tuning = picamera2.Picamera2.load_tuning_file(f"{model}_noir.json")
+    return picamera2.Picamera2(number, tuning=tuning)
+
+
 class PiCamera:
-    def __init__(self, wanted: CameraMode, exposure_us: int, gain: float) -> None:
+    def __init__(
+        self,
+        wanted: CameraMode,
+        exposure_us: int,
+        gain: float,
+        number: int = 0,
+        focus_mm: float | None = None,
+    ) -> None:
         try:
             import libcamera
             import picamera2
@@ -41,10 +63,10 @@ class PiCamera:
         self._last_readout_us: int | None = None
         try:
             with ExitStack() as on_failure:
-                self._camera = picamera2.Picamera2()
+                self._camera = _open_tuned(picamera2, number)
                 on_failure.callback(self._camera.close)
                 # Sycc is full range; the default for video would squeeze luma into 16..235.
-                self.mode = self._configure(wanted, libcamera.ColorSpace.Sycc())
+                self.mode = self._configure(wanted, libcamera.ColorSpace.Sycc(), focus_mm)
                 self.set_exposure(min(exposure_us, int(1e6 / self.mode.fps)), gain)
                 self._camera.start()
                 on_failure.pop_all()
@@ -52,8 +74,8 @@ class PiCamera:
             raise CameraError(f"cannot open the camera: {error.__cause__ or error}") from error
 
     def capture(self, timeout_us: int) -> Frame | None:
-        self._held.close()
         try:
+            self._held.close()
             # A job that timed out stays queued and takes the next frame, so keep waiting on it.
             self._job = self._job or self._camera.capture_request(wait=False)
             request = self._camera.wait(self._job, timeout_us / 1e6)
@@ -69,25 +91,28 @@ class PiCamera:
         # The timestamp is the start of readout, where the first row's exposure ends.
         readout_us = metadata["SensorTimestamp"] // 1000
         exposure_us = metadata["ExposureTime"]
-        return Frame(
-            planes[: self.mode.height, : self.mode.width],  # luma, without the rows' padding
-            readout_us - exposure_us // 2,
-            exposure_us,
-            metadata["AnalogueGain"],
-            self._count_dropped(readout_us, metadata["FrameDuration"]),
-        )
+        dropped = frames_missed(self._last_readout_us, readout_us, metadata["FrameDuration"])
+        self._last_readout_us = readout_us
+        luma = planes[: self.mode.height, : self.mode.width]  # without the rows' padding
+        time_us = readout_us - exposure_us // 2
+        return Frame(luma, time_us, exposure_us, metadata["AnalogueGain"], dropped)
 
     def set_exposure(self, exposure_us: int, gain: float) -> bool:
         self._camera.set_controls({"ExposureTime": exposure_us, "AnalogueGain": gain})
         return True
 
     def close(self) -> None:
-        self._held.close()
-        # On a silent camera, a queued job would block the stop for good.
-        self._camera.cancel_all_and_flush()
-        self._camera.close()
+        try:
+            self._held.close()
+            # On a silent camera, a queued job would block the stop for good.
+            self._camera.cancel_all_and_flush()
+            self._camera.close()
+        except (RuntimeError, OSError) as error:
+            raise CameraError(f"cannot close the camera: {error}") from error
 
-    def _configure(self, wanted: CameraMode, colour_space: object) -> CameraMode:
+    def _configure(
+        self, wanted: CameraMode, colour_space: object, focus_mm: float | None
+    ) -> CameraMode:
         sensor = choose_sensor_mode(self._camera.sensor_modes, wanted)
         fps = min(wanted.fps, sensor["fps"])
         duration_us = round(1e6 / fps)
@@ -99,13 +124,20 @@ class PiCamera:
                 controls={
                     "FrameDurationLimits": (duration_us, duration_us),
                     "NoiseReductionMode": _NOISE_REDUCTION_OFF,
+                    **self._steady_controls(focus_mm),
                 },
             )
         )
         width, height = self._camera.camera_configuration()["main"]["size"]
         return CameraMode(width, height, fps)
 
-    def _count_dropped(self, readout_us: int, duration_us: int) -> int:
-        """From the gap in time, since the metadata has no frame number."""
-        last_us, self._last_readout_us = self._last_readout_us, readout_us
-        return 0 if last_us is None else max(round((readout_us - last_us) / duration_us) - 1, 0)
+    def _steady_controls(self, focus_mm: float | None) -> dict[str, object]:
+        """Whatever else this camera would adjust or enhance by itself."""
+        offered = self._camera.camera_controls
+        # All three colours see near infrared alike, so white balance could only add a pattern.
+        controls: dict[str, object] = {"ColourGains": (1.0, 1.0), "Sharpness": 0.0}
+        if "LensPosition" in offered:
+            _, nearest_dioptres, _ = offered["LensPosition"]
+            dioptres = min(1000 / focus_mm, nearest_dioptres) if focus_mm else nearest_dioptres
+            controls |= {"AfMode": _MANUAL_FOCUS, "LensPosition": dioptres}
+        return {name: value for name, value in controls.items() if name in offered}

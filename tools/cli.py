@@ -66,6 +66,8 @@ def main() -> None:
     # OpenCV and FFmpeg would otherwise print their own account of a bad file beside ours.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    # Seconds; reopening a silent USB camera waits for its last read.
+    os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")
     # A small file can claim billions of pixels; refuse it before decoding.
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(1 << 26))
     logging.basicConfig(format="%(message)s")

@@ -89,10 +89,6 @@ def open_firmware(
 
 def run_firmware(settings: Settings, save: Callable[[Settings], None]) -> None:
     with open_firmware(settings, save=save) as loop:
-        mode, link = loop.mode, settings.link
-        log.info(
-            "tracking %dx%d at %g frames a second, to %s at %d baud",
-            *(mode.width, mode.height, mode.fps, link.port, link.baud),
-        )
+        log.info("tracking %s, to %s at %d baud", loop.mode, settings.link.port, settings.link.baud)
         loop.run()
         log.info("played %d frames", loop.health.frames)

@@ -1,50 +1,67 @@
 """Turns the user's name for a source of frames into a camera, or into footage."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from edge.settings import MAX_SIDE_PX, MIN_SIDE_PX, Settings, TrackerSettings
+from edge.methods import MAX_SIDE, MIN_SIDE
+from edge.settings import CameraSettings, Settings, TrackerSettings
 from hw.camera import Camera, CameraMode
 from hw.clock import Clock
-from hw.errors import CameraError, InputError
+from hw.errors import InputError
+from hw.reopening import ReopeningCamera
 
 if TYPE_CHECKING:
     from hw.footage import Footage
 
 DEFAULT_FOOTAGE_FPS = 30.0
+PI_CAMERAS = {"picamera2": 0, "picamera2:0": 0, "picamera2:1": 1}
+_USB_NAMES = ("/dev/video", "/dev/v4l/")
 
 
 def check_frame_size(width: int, height: int, source: object) -> None:
-    if min(width, height) < MIN_SIDE_PX or max(width, height) > MAX_SIDE_PX:
+    if min(width, height) < MIN_SIDE or max(width, height) > MAX_SIDE:
         raise InputError(
-            f"{source} is {width}x{height}; each side must be {MIN_SIDE_PX} to {MAX_SIDE_PX} px"
+            f"{source} is {width}x{height}; each side must be {MIN_SIDE} to {MAX_SIDE} px"
         )
 
 
 def is_live(source: str) -> bool:
-    """Whether this names a real camera."""
-    return source == "picamera2" or Path(source).is_char_device()
+    """Whether this names a real camera, even one that is unplugged."""
+    return source in PI_CAMERAS or source.startswith(_USB_NAMES) or Path(source).is_char_device()
+
+
+def open_driver(wanted: CameraSettings, clock: Clock, exposure_us: int, gain: float) -> Camera:
+    mode = CameraMode(wanted.width, wanted.height, wanted.fps)
+    if wanted.source in PI_CAMERAS:
+        from hw.pi_camera import PiCamera
+
+        return PiCamera(mode, exposure_us, gain, PI_CAMERAS[wanted.source], wanted.focus_mm)
+    from hw.usb_camera import UsbCamera
+
+    return UsbCamera(Path(wanted.source), mode, exposure_us, clock)
 
 
 def open_camera(settings: Settings, clock: Clock) -> Camera:
-    """Open `settings.camera.source`: picamera2, sim, or the path of footage."""
+    """Open `settings.camera.source`: a real camera, sim, or the path of footage."""
     wanted = settings.camera
-    if wanted.source == "picamera2":
-        from hw.pi_camera import PiCamera
-
-        mode = CameraMode(wanted.width, wanted.height, wanted.fps)
-        return PiCamera(mode, wanted.exposure_us, wanted.gain)
     if wanted.source == "sim":
         from tools import simulator
 
         return simulator.open_camera(settings)
-    path = Path(wanted.source).expanduser()
-    if path.is_char_device():
-        raise CameraError(f"cannot open {path}: only picamera2 cameras are supported")
-    from hw.file_camera import FileCamera
+    camera: Camera
+    if is_live(wanted.source):
+        opener = partial(open_driver, wanted, clock)
+        camera = ReopeningCamera(opener, wanted.exposure_us, wanted.gain, clock)
+    else:
+        from hw.file_camera import FileCamera
 
-    camera = FileCamera(open_input(path, wanted.fps), clock)
-    check_frame_size(camera.mode.width, camera.mode.height, path)
+        camera = FileCamera(open_input(Path(wanted.source).expanduser(), wanted.fps), clock)
+    try:
+        check_frame_size(camera.mode.width, camera.mode.height, wanted.source)
+    except InputError:
+        camera.close()
+        raise
     return camera
 
 

@@ -15,7 +15,7 @@ def run(
         str | None,
         typer.Option(
             metavar="SOURCE",
-            help="picamera2, sim, or a video, image, folder or recording. Default: picamera2.",
+            help="picamera2 (the default), /dev/videoN, sim, or a video, folder or recording.",
         ),
     ] = None,
     port: Annotated[

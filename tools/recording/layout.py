@@ -2,13 +2,13 @@
 
 import msgspec
 
-from edge.settings import MAX_SIDE_PX
+from edge.methods import MAX_SIDE
 
 VERSION = 1
 METADATA_NAME = "pupiledge"
 FRAMES, SAMPLES, SETTINGS = "/frames", "/samples", "/settings"
 ENCODINGS = {FRAMES: "msgpack", SAMPLES: "json", SETTINGS: "json"}
-MAX_RECORD_BYTES = 2 * MAX_SIDE_PX**2
+MAX_RECORD_BYTES = 2 * MAX_SIDE**2
 
 
 class StoredFrame(msgspec.Struct, frozen=True):

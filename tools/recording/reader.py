@@ -16,7 +16,8 @@ from mcap.records import Channel, Message, Metadata
 from mcap.stream_reader import StreamReader
 from mcap.writer import MCAP0_MAGIC
 
-from edge.settings import MAX_SIDE_PX, Settings
+from edge.methods import MAX_SIDE
+from edge.settings import Settings
 from hw.camera import Frame
 from hw.errors import InputError
 from hw.footage import Footage
@@ -118,7 +119,7 @@ def _known_settings(data: bytes) -> Settings:
 
 def _restored(stored: layout.StoredFrame) -> Frame:
     (full_width, full_height), (x, y, width, height) = stored.frame_size, stored.box
-    if not all(0 < side <= MAX_SIDE_PX for side in (*stored.frame_size, width, height)):
+    if not all(0 < side <= MAX_SIDE for side in (*stored.frame_size, width, height)):
         raise ValueError("a frame has an impossible size")
     with zstandard.ZstdDecompressor().stream_reader(stored.pixels) as pixels:
         data = pixels.read(width * height + 1)
