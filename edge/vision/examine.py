@@ -34,13 +34,13 @@ LOCATOR_SETTLED = round(0.3 * ONE)
 RAY_PASSES = 2
 RAYS_SETTLED = round(0.18 * ONE)
 """Radii. After a smaller correction than this, casting the rays again gains nothing."""
-BLOB_PRECISION = round(0.06 * ONE)
+BLOB_PRECISION = round(0.1 * ONE)
 """Radii. A blob this close to the prediction only confirms it; moving the rays would add jitter."""
 FIT_ROUNDS = 2
 FALLBACK_HANDICAP = NET // 2
 """The better of two tries looks better than it is, so the second must win by a margin."""
-LOCATOR_PULL = FULL_WEIGHT * 3 // 4
-"""The locator's ellipse weighs about as much as one ray of the same doubt."""
+LOCATOR_PULL = FULL_WEIGHT // 2
+"""The locator's ellipse weighs half as much as one ray of the same doubt."""
 CARRIED_PULL = FULL_WEIGHT // 128
 """Of the last frame's shape: it tells only when most of the edge is hidden, so there is no lag."""
 MIN_RADIUS = PX * 3 // 2
