@@ -10,6 +10,7 @@ from edge.vision.locate import DOUBT, OUTPUT, PRESENCE, locate
 from edge.vision.outline import (
     UNCHANGED,
     Outline,
+    axes_of,
     circle,
     place,
     radius_of,
@@ -45,6 +46,8 @@ CARRIED_PULL = FULL_WEIGHT // 128
 """Of the last frame's shape: it tells only when most of the edge is hidden, so there is no lag."""
 MIN_RADIUS = PX * 3 // 2
 """Anything smaller is a speck, whose outline cannot be told."""
+MAX_ELONGATION = 5
+"""Of a pupil seen from 78 degrees aside. Anything thinner is a lash line."""
 
 
 class Finding(NamedTuple):
@@ -105,6 +108,15 @@ def _prior(lead: Lead, outline: Outline, work: Record) -> Prior:
     return Prior(expected, pull, pull)
 
 
+@inlined
+def _possible(frame: Array, outline: Outline) -> bool:
+    height, width = frame.shape[0] * PX, frame.shape[1] * PX
+    major, minor, _ = axes_of(outline)
+    framed = 0 <= outline.x + PX // 2 <= width and 0 <= outline.y + PX // 2 <= height
+    sized = MIN_RADIUS <= radius_of(outline) <= min(width, height) >> 1
+    return bool(framed and sized and major <= MAX_ELONGATION * minor)
+
+
 @kernel
 def measure(frame: Array, lead: Lead, method: int, model: Record, work: Record) -> Finding:
     """Segment the patch that `crop` left with this method, then refine and judge its blob."""
@@ -122,14 +134,7 @@ def measure(frame: Array, lead: Lead, method: int, model: Record, work: Record) 
         outline = place(outline, step)
         if shift_of(step) + reshaping_of(step) < RAYS_SETTLED:
             break
-    framed = (
-        0 <= outline.x + PX // 2 <= frame.shape[1] * PX
-        and 0 <= outline.y + PX // 2 <= frame.shape[0] * PX
-    )
-    if (
-        not framed
-        or not MIN_RADIUS <= radius_of(outline) <= min(frame.shape[0], frame.shape[1]) * PX >> 1
-    ):
+    if not _possible(frame, outline):
         return nothing(lead.likely)
     seen = Segment(
         relative(outline, place(lead.likely, blob.outline)),
