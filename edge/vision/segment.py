@@ -34,6 +34,7 @@ HISTOGRAM_SIGMA = 0.9
 MEMBERSHIP_SIGMA = 0.7
 """In radii: lashes two radii out must be as dark as the pupil itself to join it."""
 
+_FIRST_CENTRES = (ONE // 16, ONE * 7 // 16, ONE * 13 // 16)
 _GRID = square_grid(SIDE, HALF_WIDTH)
 _PITCH = round(2 * HALF_WIDTH / SIDE * ONE)
 _RADII = np.hypot(*np.meshgrid(centres(SIDE, HALF_WIDTH), centres(SIDE, HALF_WIDTH)))
@@ -53,30 +54,41 @@ class Segment(NamedTuple):
 @kernel
 def crop(frame: Array, likely: Outline, work: Record) -> None:
     sample(frame, likely, _GRID, work, work.patch)
-    if work.clahe:
-        equalise(work.patch, SIDE, work)
     if work.adaptive_filter:
         filter_reliably(work.patch, SIDE, work)
 
 
 @kernel
-def segment(method: int, work: Record) -> Segment:
-    """Of the patch that `crop` left."""
-    weighted = int(work.spatial_weight)
-    levels = own_range(work.patch, SIDE * SIDE, BINS)
-    fill_histogram(work.patch, _WEIGHTS[weighted], levels, work)
-    work.centres[0], work.centres[1], work.centres[2] = ONE // 16, ONE * 7 // 16, ONE * 13 // 16
+def _cluster(patch: Array, method: int, work: Record) -> tuple[int, int, int]:
+    """The pupil's grey, the next cluster's, and the grey twice as far up as the threshold."""
+    levels = own_range(patch, SIDE * SIDE, BINS)
+    fill_histogram(patch, _WEIGHTS[int(work.spatial_weight)], levels, work)
+    work.centres[0], work.centres[1], work.centres[2] = _FIRST_CENTRES
     if method == FCM:
         cluster_fuzzily(BINS, CLUSTERS, FCM_ITERATIONS, work)
-        pupil, iris = grey_of(work.centres[0], levels), grey_of(work.centres[1], levels)
-        mirror = iris
+        low, high = work.centres[0], work.centres[1]
+        mirrored = high  # the memberships cross half way
     else:
         smooth_histogram(BINS, 1, work)
         fit_mixture(BINS, GMM_ITERATIONS, work)
         low, middle, high = least_error_threshold(BINS, work)
-        pupil, iris = grey_of(low, levels), grey_of(high, levels)
-        mirror = grey_of(2 * middle - low, levels)  # puts the threshold half way, as FCM's is
-    threshold(work.patch, SIDE, pupil, mirror, _SHARES[weighted], work.mask)
+        mirrored = 2 * middle - low
+    return grey_of(low, levels), grey_of(high, levels), grey_of(mirrored, levels)
+
+
+@kernel
+def segment(method: int, work: Record) -> Segment:
+    """Of the patch that `crop` left."""
+    patch = work.patch[: SIDE * SIDE]
+    pupil, iris, high = _cluster(patch, method, work)
+    low = pupil
+    if work.clahe:  # on a copy, as the rays need the frame's own greys
+        patch = work.samples[: SIDE * SIDE]
+        for i in range(SIDE * SIDE):
+            patch[i] = work.patch[i]
+        equalise(patch, SIDE, work)
+        low, _, high = _cluster(patch, method, work)
+    threshold(patch, SIDE, low, high, _SHARES[int(work.spatial_weight)], work.mask)
     erode(work.mask, SIDE)
     dilate(work.mask, SIDE)
     filled = keep_largest(work.mask, SIDE, work.part, work.best_part)
