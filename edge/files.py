@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -36,7 +36,7 @@ def replacing(path: Path) -> Iterator[Path]:
         raise OSError(error.errno, error.strerror, str(path)) from error
     try:
         if target.exists():
-            shutil.copymode(target, draft)
+            _copy_access(target, draft)
         yield draft
         with draft.open("r+b") as file:  # Windows syncs only what is open for writing.
             os.fsync(file.fileno())
@@ -44,6 +44,15 @@ def replacing(path: Path) -> Iterator[Path]:
         _sync_folder(target.parent)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _copy_access(original: Path, draft: Path) -> None:
+    """A file that root replaces must stay the service's own."""
+    shutil.copymode(original, draft)
+    if os.name == "posix":
+        owner = original.stat()
+        with suppress(PermissionError):
+            os.chown(draft, owner.st_uid, owner.st_gid)
 
 
 def _sync_folder(folder: Path) -> None:

@@ -33,7 +33,7 @@ def read_vitals(root: Path = Path("/")) -> Vitals:
     millidegrees = _number(system / "class/thermal/thermal_zone0/temp")
     temperature_c = None if millidegrees is None else millidegrees / 1000
     flags = 0
-    for path in system.glob("devices/platform/soc*/soc*:firmware/get_throttled"):
+    for path in system.glob("bus/platform/devices/*firmware/get_throttled"):
         flags = _number(path, base=16) or 0
     alarms = system.glob("class/hwmon/hwmon*/in0_lcrit_alarm")
     return Vitals(

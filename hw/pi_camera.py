@@ -29,15 +29,15 @@ def choose_sensor_mode(modes: list[dict[str, Any]], wanted: CameraMode) -> dict[
     return min(raw_modes, key=unfitness)
 
 
-def _open_tuned(picamera2: ModuleType, number: int) -> Any:
-    camera = picamera2.Picamera2(number)
+def _open_tuned(picamera2: ModuleType, index: int) -> Any:
+    camera = picamera2.Picamera2(index)
     model = camera.camera_properties["Model"]
     if model not in _COLOUR_SENSORS:
         return camera
     # libcamera reads a tuning only as it starts, which it does again once the camera is closed.
     camera.close()
     tuning = picamera2.Picamera2.load_tuning_file(f"{model}_noir.json")
-    return picamera2.Picamera2(number, tuning=tuning)
+    return picamera2.Picamera2(index, tuning=tuning)
 
 
 class PiCamera:
@@ -46,7 +46,7 @@ class PiCamera:
         wanted: CameraMode,
         exposure_us: int,
         gain: float,
-        number: int = 0,
+        index: int = 0,
         focus_mm: float | None = None,
     ) -> None:
         try:
@@ -63,7 +63,7 @@ class PiCamera:
         self._last_readout_us: int | None = None
         try:
             with ExitStack() as on_failure:
-                self._camera = _open_tuned(picamera2, number)
+                self._camera = _open_tuned(picamera2, index)
                 on_failure.callback(self._camera.close)
                 # Sycc is full range; the default for video would squeeze luma into 16..235.
                 self.mode = self._configure(wanted, libcamera.ColorSpace.Sycc(), focus_mm)

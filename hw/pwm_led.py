@@ -6,7 +6,10 @@ from pathlib import Path
 from hw.errors import LedError
 
 PERIOD_NS = 20_000
-"""50 kHz: an exposure of 500 us spans 25 periods, so frames neither flicker nor band."""
+"""50 kHz: an exposure of 500 us spans 25 periods, so frames neither flicker nor band.
+
+deploy/system/led-off knows the LED's channel by this period.
+"""
 _EARLIER_CHANNELS = {12: 0, 18: 0, 13: 1, 19: 1}
 HEADER_CHANNELS = {
     "1f00098000.pwm": {12: 0, 13: 1, 18: 2, 19: 3},  # Pi 5 and CM5
@@ -50,11 +53,14 @@ class PwmLed:
             ) from error
 
     def close(self) -> None:
-        channel, self._channel, self._running = self._channel, None, False
-        if channel:
-            for name in ("duty_cycle", "enable"):
+        """It stays enabled if it can: the kernel promises no level for a disabled pin."""
+        if channel := self._channel:
+            try:
+                _write(channel / "duty_cycle", 0)
+            except OSError:
                 with suppress(OSError):
-                    _write(channel / name, 0)
+                    _write(channel / "enable", 0)
+        self._channel, self._running = None, False
 
     def _export(self) -> Path:
         chip, number = find_channel(self._pin, self._root)
