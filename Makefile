@@ -3,7 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 FUZZ_SECONDS ?= 600
 
-.PHONY: install demo test lint format test-c test-picamera2 test-wheel bench-wire fuzz
+.PHONY: install demo test lint format test-c test-picamera2 test-browser test-ros2 test-aarch64 \
+	test-bookworm test-trixie test-wheel bench-wire fuzz
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -42,6 +43,22 @@ build/picamera2: | install
 
 test-picamera2: build/picamera2
 	PYTHONPATH=build/picamera2 $(BIN)/pytest -m picamera2 tests/firmware
+
+# Needs chromium on the PATH.
+test-browser: $(VENV)/.browser-installed
+	$(BIN)/pytest -m browser tests/viewer
+
+# Needs ip, unshare and x86-64 Linux. ROS goes in an environment of its own, in build/ros2.
+test-ros2: install
+	.ci/ros2 $(BIN)/python
+
+# Needs Debian 12 and qemu-user-static.
+test-aarch64: install
+	.ci/aarch64 $(BIN)/python
+
+# Need root, and the Debian packages that .ci/run lists.
+test-bookworm test-trixie: test-%:
+	.ci/root $*
 
 test-wheel: $(VENV)/.dev-installed
 	.ci/wheel $(BIN)/python
