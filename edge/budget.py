@@ -21,15 +21,15 @@ def max_rate_hz(baud: int, text: bool) -> float:
     return (baud / BITS_PER_BYTE - _STATUS_BYTES_PER_S) / sample_bytes(text)
 
 
-def shortfall(baud: int, rate_hz: float, text: bool) -> str | None:
+def shortfall(baud: int, rate_hz: float, text: bool, eyes: int = 1) -> str | None:
     """Say that the link is too slow and what would do, or return None if it is not."""
     carried_hz = max_rate_hz(baud, text)
     if rate_hz <= carried_hz:
         return None
     enough = [usual for usual in _USUAL_BAUDS if max_rate_hz(usual, text) >= rate_hz]
     fixes = [f"link.baud = {usual}" for usual in enough[:1]]
-    if carried_hz >= 1:
-        fixes.append(f"link.rate_hz = {int(carried_hz)}")
+    if carried_hz >= eyes:
+        fixes.append(f"link.rate_hz = {int(carried_hz / eyes)}")
     return (
         f"{baud} baud carries {int(carried_hz)} samples a second, not {rate_hz:g}: "
         f"the newest will be sent and the rest dropped. Set {' or '.join(fixes)}."

@@ -1,9 +1,11 @@
 """One link as the firmware sees it: its stream of samples and the commands that it brings."""
 
 from collections import deque
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from edge.inspector import Inspector
 from edge.outbox import Outbox
 from edge.preview import Previewer
 from hw.clock import Clock
@@ -19,10 +21,12 @@ _MIN_COMMAND_BYTES = 3
 
 
 class Channel:
-    def __init__(self, link: Link, clock: Clock, fps: float, text: bool = False) -> None:
+    def __init__(self, link: Link, clock: Clock, fps: Sequence[float], text: bool = False) -> None:
+        """`fps` has each eye's frame rate."""
         self.link = link
         self.outbox = Outbox(link, clock, text)
         self.previewer = Previewer(self.outbox)
+        self.inspector = Inspector(self.outbox, link.baud is not None)
         self.streaming = True
         self.rate_hz = 0
         self._fps = fps
@@ -38,7 +42,7 @@ class Channel:
 
     @property
     def sample_rate_hz(self) -> float:
-        return min(self.rate_hz or self._fps, self._fps) if self.streaming else 0.0
+        return sum(min(self.rate_hz or fps, fps) for fps in self._fps) if self.streaming else 0.0
 
     def set_stream(self, streaming: bool, rate_hz: int) -> None:
         if rate_hz != self.rate_hz:
@@ -79,7 +83,7 @@ class Channel:
         captured_us = sample.capture_time_us
         due_us = self._next_due_us.get(sample.eye, captured_us)
         # Take the frame nearest the due time, so that jitter cannot make it skip one.
-        half_frame_us = 0.5e6 / self._fps
+        half_frame_us = 0.5e6 / self._fps[sample.eye]
         if captured_us < due_us - half_frame_us:
             return False
         self._next_due_us[sample.eye] = (

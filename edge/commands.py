@@ -14,6 +14,7 @@ from edge.settings import MAX_FPS, Roi
 from hw.clock import Clock
 from pupilwire import Info, Reason, Refused, messages
 from pupilwire.codec import MESSAGES
+from pupilwire.inspection import Subscribe
 from pupilwire.layout import Message
 from pupilwire.messages import Refusal, Reply
 
@@ -53,6 +54,9 @@ class CommandHandler:
 
     def _execute(self, command: messages.Command, channel: Channel) -> Reply | None:
         """Return None if the reply comes later."""
+        eye = getattr(command, "eye", 0)
+        if eye >= self._info.eyes:
+            raise Refused(Reason.NO_SUCH_EYE)
         match command:
             case messages.GetInfo():
                 return replace(self._info, id=command.id)
@@ -62,6 +66,8 @@ class CommandHandler:
             case messages.GetPreview():
                 channel.previewer.request(command)
                 return None
+            case Subscribe():
+                channel.inspector.subscribe(command, self._clock.now_us())
             case messages.SaveSettings():
                 self._begin_save(command.id, channel)
                 return None
@@ -74,14 +80,15 @@ class CommandHandler:
                     raise Refused(Reason.OUT_OF_RANGE)
                 channel.set_stream(channel.streaming, command.rate_hz)
             case messages.SetRoi():
-                self._controls.set_roi(Roi(command.x, command.y, command.width, command.height))
+                roi = Roi(command.x, command.y, command.width, command.height)
+                self._controls.set_roi(roi, eye)
             case messages.ClearRoi():
-                self._controls.set_roi(None)
+                self._controls.set_roi(None, eye)
             case messages.SetExposure():
-                self._controls.set_exposure(command.exposure_us, command.gain)
+                self._controls.set_exposure(command.exposure_us, command.gain, eye)
             case messages.SetLed():
                 self._controls.set_led(command.level)
-        return self._controls.config(command.id, channel)
+        return self._controls.config(command.id, channel, eye)
 
     def _begin_save(self, command_id: int, channel: Channel) -> None:
         if self._saver is None:

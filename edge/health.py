@@ -1,12 +1,12 @@
 """Counts what happens, for the status that goes out each second."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from weakref import WeakKeyDictionary
 
 from edge.channel import Channel
+from edge.feed import Feed
 from edge.led import Led
 from hw.board import Vitals
-from hw.camera import CameraMode
 from pupilwire import CalibrationState, Fault, Status
 
 STATUS_INTERVAL_US = 1_000_000
@@ -17,13 +17,17 @@ _MAX_RATE_HZ = 6553.5
 
 class Health:
     def __init__(
-        self, boot_id: int, led: Led, port: Channel, vitals: Callable[[], Vitals], now_us: int
+        self,
+        boot_id: int,
+        feeds: Sequence[Feed],
+        led: Led,
+        port: Channel,
+        vitals: Callable[[], Vitals],
+        now_us: int,
     ) -> None:
-        self.frames = 0
-        self.camera_drops = 0
-        self.camera_fault: Fault | None = None
         self.status_due_us = now_us + STATUS_INTERVAL_US
         self._boot_id = boot_id
+        self._feeds = feeds
         self._led = led
         self._port = port
         self._vitals = vitals
@@ -33,14 +37,22 @@ class Health:
         self._reported_samples: WeakKeyDictionary[Channel, int] = WeakKeyDictionary()
 
     @property
+    def frames(self) -> int:
+        return sum(feed.frames for feed in self._feeds)
+
+    @property
+    def camera_drops(self) -> int:
+        return sum(feed.drops for feed in self._feeds)
+
+    @property
     def link_drops(self) -> int:
         """Samples that the port could not carry."""
         return self._port.outbox.samples_dropped
 
-    def report(self, channels: list[Channel], mode: CameraMode, now_us: int) -> None:
-        vitals = self._vitals()
+    def report(self, channels: list[Channel], now_us: int) -> None:
+        mode, vitals = self._feeds[0].camera.mode, self._vitals()
         elapsed_s = (now_us - self._reported_us) / 1e6
-        frame_rate_hz = (self.frames - self._reported_frames) / elapsed_s
+        frame_rate_hz = (self.frames - self._reported_frames) / elapsed_s / len(self._feeds)
         for channel in channels:
             outbox = channel.outbox
             sent = outbox.samples_sent - self._reported_samples.get(channel, 0)
@@ -68,7 +80,9 @@ class Health:
         self.status_due_us = now_us + STATUS_INTERVAL_US
 
     def _faults(self, vitals: Vitals) -> Fault:
-        faults = self.camera_fault or Fault(0)
+        faults = Fault(0)
+        for feed in self._feeds:
+            faults |= feed.fault or 0
         if not self._port.link.connected:
             faults |= Fault.PORT_LOST
         if self._port.outbox.saturated:

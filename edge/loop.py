@@ -2,23 +2,24 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from edge import budget
 from edge.channel import Channel
 from edge.commands import CommandHandler
 from edge.controls import Controls
 from edge.exposure import ExposureControl
+from edge.feed import Feed
 from edge.health import Health
 from edge.identity import FIRMWARE_VERSION, new_boot_id
 from edge.led import Led
-from edge.pipeline import Pipeline, RoiError
+from edge.pipeline import Pipeline, pipelines_for
 from edge.saver import Saver
 from edge.settings import Settings
 from hw.board import Vitals
 from hw.camera import Camera, CameraMode, EndOfFrames, Frame
 from hw.clock import Clock
-from hw.errors import CameraError
+from hw.errors import PupiledgeError
 from hw.illuminator import Illuminator
 from hw.link import Link, Listener
 from pupilwire import PROTOCOL_VERSION, Fault, Info, Sample, State
@@ -28,17 +29,15 @@ if TYPE_CHECKING:
     from edge.methods import Detector
 
 Observer = Callable[[Frame, Sample], None]
-"""Called after the sample is written. It must not wait, nor keep the frame's image."""
+"""Called after each eye's sample is written. It must not wait, nor keep the frame's image."""
 
 POLL_US = 6000
 """The longest wait for a frame before commands are read; just over a frame at 200 a second."""
 SYNC_POLL_US = 1000
 SYNC_ATTENTION_US = 500_000
 """For this long after a client asks the time: a question left waiting tells it little."""
-STALL_US = 200_000
-STALL_FRAMES = 3
-"""The camera has stalled after the longer of these two."""
-FIRST_FRAME_US = 1_000_000
+TURN_US = 500
+"""While two cameras may each deliver, they are waited on in turns of this length."""
 FAULT_INTERVAL_US = 50_000
 ACCEPT_INTERVAL_US = 20_000
 HEARTBEAT_INTERVAL_US = 250_000
@@ -46,6 +45,12 @@ MAX_LOCAL_CLIENTS = 8
 DRAIN_US = 500_000
 
 log = logging.getLogger(__name__)
+
+
+class SecondEye(NamedTuple):
+    detector: "Detector"
+    camera: Camera | None = None
+    """None if the first camera shows both eyes."""
 
 
 class FrameLoop:
@@ -60,6 +65,7 @@ class FrameLoop:
         link: Link,
         clock: Clock,
         detector: "Detector",
+        second_eye: SecondEye | None = None,
         observers: Sequence[Observer] = (),
         listener: Listener | None = None,
         save: Callable[[Settings], None] | None = None,
@@ -67,36 +73,35 @@ class FrameLoop:
         vitals: Callable[[], Vitals] = Vitals,
         heartbeat: Callable[[], None] = lambda: None,
     ) -> None:
-        mode, roi = camera.mode, settings.tracker.roi
-        if roi and not roi.fits(mode.width, mode.height):
-            raise RoiError(roi, mode.width, mode.height)
+        if settings.eyes == 2 and not second_eye:
+            raise PupiledgeError("the settings ask for two eyes, and this command has only one")
+        mode = camera.mode
         self.boot_id = new_boot_id() if boot_id is None else boot_id
-        self._camera = camera
         self._clock = clock
         self._observers = observers
         self._listener = listener
         self._heartbeat = heartbeat
         self._led = Led(illuminator, settings.led, clock, mode.fps)
-        self._exposure = ExposureControl(camera, self._led, settings.camera)
-        self._pipeline = Pipeline(detector, roi, self.boot_id % EPOCH_MODULUS)
+        self._feeds = self._open_feeds(settings, camera, detector, second_eye)
+        self._fps = [feed.camera.mode.fps for feed in self._feeds for _ in feed.pipelines]
+        eyes = len(self._fps)
 
         text = settings.link.format == "text"
-        self._port = Channel(link, clock, mode.fps, text)
+        self._port = Channel(link, clock, self._fps, text)
         self._port.set_stream(settings.link.stream, settings.link.rate_hz)
         self._channels = [self._port]
-        if link.baud and (advice := budget.shortfall(link.baud, self._port.sample_rate_hz, text)):
+        rate_hz = self._port.sample_rate_hz
+        if link.baud and (advice := budget.shortfall(link.baud, rate_hz, text, eyes)):
             log.warning("%s", advice)
 
         self._saver = Saver(save) if save else None
-        self._controls = Controls(
-            settings, camera, self._pipeline, self._exposure, self._led, self._port
-        )
+        self._controls = Controls(settings, self._feeds, self._led, self._port)
         info = Info(
             0,
             PROTOCOL_VERSION,
             *FIRMWARE_VERSION,
             self.boot_id,
-            1,
+            eyes,
             mode.width,
             mode.height,
             mode.fps,
@@ -104,10 +109,8 @@ class FrameLoop:
         self._commands = CommandHandler(self._controls, info, clock, self._saver)
 
         now_us = clock.now_us()
-        self.health = Health(self.boot_id, self._led, self._port, vitals, now_us)
-        self._stall_us = max(STALL_US, round(STALL_FRAMES * 1e6 / mode.fps))
-        self._frame_deadline_us = now_us + FIRST_FRAME_US + self._stall_us
-        self._fault_due_us = now_us
+        self.health = Health(self.boot_id, self._feeds, self._led, self._port, vitals, now_us)
+        self._lit = True
         self._accept_due_us = now_us
         self._heartbeat_due_us = now_us
 
@@ -118,7 +121,7 @@ class FrameLoop:
 
     @property
     def mode(self) -> CameraMode:
-        return self._camera.mode
+        return self._feeds[0].camera.mode
 
     def __enter__(self) -> Self:
         self._led.allow(True)
@@ -142,24 +145,42 @@ class FrameLoop:
                 self._drain()
 
     def step(self) -> Sample | None:
-        """Wait briefly for a frame, and return its sample if one came. Raises EndOfFrames."""
+        """Wait briefly for a frame, and return its last sample if one came.
+
+        Raises EndOfFrames or CameraLost, once that holds for every camera.
+        """
+        feed, wait_us = self._next_turn()
+        frame = feed.capture(wait_us)
         sample = None
-        if frame := self._capture():
-            sample = self._publish(frame)
-        self._serve(frame)
+        if frame:
+            sample = self._publish(feed, frame)
+        else:
+            self._go_without(feed, wait_us)
+        self._serve(feed, frame)
         return sample
 
-    def _capture(self) -> Frame | None:
-        wait_us = self._wait_us()
-        try:
-            frame = self._camera.capture(wait_us)
-        except CameraError as error:
-            self._on_camera_fault(Fault.CAMERA_FAILED, str(error))
-            self._clock.sleep_us(wait_us)
-            return None
-        if frame is None and self._clock.now_us() >= self._frame_deadline_us:
-            self._on_camera_fault(Fault.CAMERA_STALLED, "the camera has stopped sending frames")
-        return frame
+    def _open_feeds(
+        self, settings: Settings, camera: Camera, detector: "Detector", second: SecondEye | None
+    ) -> list[Feed]:
+        detectors = [detector, second.detector] if second else [detector]
+        pipelines = pipelines_for(settings.tracker, detectors, self.boot_id % EPOCH_MODULUS)
+        views = [(camera, pipelines)]
+        if second and second.camera:
+            views = [(camera, pipelines[:1]), (second.camera, pipelines[1:])]
+        feeds = []
+        for index, (source, shown) in enumerate(views):
+            for pipeline in shown:
+                pipeline.check_size(source.mode.width, source.mode.height)
+            exposure = ExposureControl(source, self._led, settings.camera, index)
+            feeds.append(Feed(source, shown, exposure, self._clock))
+        return feeds
+
+    def _next_turn(self) -> tuple[Feed, int]:
+        """The camera to wait on, and for how long."""
+        if len(self._feeds) == 1:
+            return self._feeds[0], self._wait_us()
+        feed, other = sorted(self._feeds, key=lambda feed: feed.turn_us)
+        return feed, min(max(other.turn_us - self._clock.now_us(), TURN_US), self._wait_us())
 
     def _wait_us(self) -> int:
         now_us = self._clock.now_us()
@@ -168,39 +189,54 @@ class FrameLoop:
         due_us = self._port.outbox.due_us()
         return poll_us if due_us is None else min(max(due_us - now_us, 0), poll_us)
 
-    def _publish(self, frame: Frame) -> Sample:
-        sample = self._pipeline.measure(frame)
+    def _publish(self, feed: Feed, frame: Frame) -> Sample:
+        metered: tuple[Sample, Pipeline] | None = None
+        for pipeline in feed.pipelines:
+            sample = self._measure(pipeline, frame)
+            if metered is None or (sample.found and not metered[0].found):
+                metered = sample, pipeline
+        assert metered
+        if not self._lit:
+            self._light(True)
+        self._led.watch(metered[0].found, frame.capture_time_us)
+        if frame.capture_time_us >= feed.exposure.due_us:
+            height, width = frame.image.shape
+            feed.exposure.observe(frame, metered[0], metered[1].region(width, height))
+        return sample
+
+    def _measure(self, pipeline: Pipeline, frame: Frame) -> Sample:
+        began_us = self._clock.now_us()
+        sample = pipeline.measure(frame)
         for channel in self._channels:
             channel.send(sample)
-        health = self.health
-        health.frames += 1
-        health.camera_drops += frame.dropped
-        self._frame_deadline_us = self._clock.now_us() + self._stall_us
-        if health.camera_fault is not None:
-            log.info("the camera is back")
-            health.camera_fault = None
-            self._led.allow(True)
-        self._led.watch(sample.found, frame.capture_time_us)
-        if frame.capture_time_us >= self._exposure.due_us:
-            self._exposure.observe(frame, sample, self._pipeline.roi)
+        for channel in self._channels:
+            if frame.capture_time_us >= channel.inspector.due_us:
+                channel.inspector.observe(frame, sample, pipeline, self._clock.now_us() - began_us)
         for observer in self._observers:
             observer(frame, sample)
         return sample
 
-    def _on_camera_fault(self, fault: Fault, cause: str) -> None:
-        if self.health.camera_fault is None:
-            self._led.allow(False)
-            self._pipeline.reset()
-            log.error("%s", cause)
-        self.health.camera_fault = fault
+    def _go_without(self, feed: Feed, wait_us: int) -> None:
+        if feed.ended and all(each.ended for each in self._feeds):
+            raise feed.ended
+        if self._lit and all(each.fault is not None for each in self._feeds):
+            self._light(False)
         now_us = self._clock.now_us()
-        if now_us >= self._fault_due_us:
-            self._fault_due_us = now_us + FAULT_INTERVAL_US
-            sample = self._pipeline.without_pupil(State.FAULT, now_us)
-            for channel in self._channels:
-                channel.send(sample)
+        if feed.fault is not None and now_us >= feed.fault_sample_due_us:
+            feed.fault_sample_due_us = now_us + FAULT_INTERVAL_US
+            for pipeline in feed.pipelines:
+                sample = pipeline.without_pupil(State.FAULT, now_us)
+                for channel in self._channels:
+                    channel.send(sample)
+        if feed.ended or feed.fault is Fault.CAMERA_FAILED:  # Neither has waited.
+            self._clock.sleep_us(wait_us)
+            feed.turn_us = self._clock.now_us() + 1
 
-    def _serve(self, frame: Frame | None) -> None:
+    def _light(self, lit: bool) -> None:
+        self._lit = lit
+        self._led.allow(lit)
+
+    def _serve(self, feed: Feed, frame: Frame | None) -> None:
         now_us = self._clock.now_us()
         if self._listener and now_us >= self._accept_due_us:
             self._accept_due_us = now_us + ACCEPT_INTERVAL_US
@@ -210,13 +246,15 @@ class FrameLoop:
             self._heartbeat()
             self._led.retry()
         if now_us >= self.health.status_due_us:
-            self.health.report(self._channels, self._camera.mode, now_us)
+            self.health.report(self._channels, now_us)
         for channel in self._channels:
             self._commands.serve(channel)
-            if frame:
-                channel.previewer.take_snapshot(frame.image)
-            elif self.health.camera_fault is not None:
-                channel.previewer.give_up()
+            if (wanted := channel.previewer.waiting) and feed.shows(wanted.eye):
+                if frame:
+                    channel.previewer.take_snapshot(frame.image)
+                elif feed.fault is not None:
+                    channel.previewer.give_up()
+            channel.inspector.send_more()
             channel.outbox.flush()
 
     def _update_local_clients(self, listener: Listener) -> None:
@@ -228,7 +266,7 @@ class FrameLoop:
             if len(self._channels) > MAX_LOCAL_CLIENTS:
                 link.close()
             else:
-                self._channels.append(Channel(link, self._clock, self._camera.mode.fps))
+                self._channels.append(Channel(link, self._clock, self._fps))
 
     def _drain(self) -> None:
         """Let the last sample of a file out."""

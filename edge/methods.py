@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from edge.pupil import Pupil
+from edge.pupil import Clusters, Pupil
 from hw.camera import Image
 
 METHODS = ("default", "fcm", "gmm")
@@ -15,6 +15,8 @@ class Detector(Protocol):
     def update(self, frame: Image) -> Pupil: ...
 
     def reset(self) -> None: ...
+
+    def clusters(self) -> Clusters: ...
 
 
 def make_detector(method: str, notify: Callable[[str], None] = lambda _notice: None) -> Detector:

@@ -43,15 +43,27 @@ class Outbox:
         self._replies: deque[Reply] = deque()
         self._status: Status | None = None
         self._chunk: PreviewChunk | None = None
+        self._extra = b""
         self._sample_went_last = False
 
     @property
     def empty(self) -> bool:
-        return not (self._samples or self._replies or self._status or self._chunk or self._unsent)
+        return not (
+            self._samples
+            or self._replies
+            or self._status
+            or self._chunk
+            or self._extra
+            or self._unsent
+        )
 
     @property
     def has_room_for_reply(self) -> bool:
         return len(self._replies) < MAX_REPLIES
+
+    @property
+    def has_room_for_extra(self) -> bool:
+        return not (self._extra or self._unsent)
 
     @property
     def waiting_chunk_id(self) -> int | None:
@@ -94,6 +106,10 @@ class Outbox:
             self._chunk = reply
         else:
             self._replies.append(reply)
+
+    def put_extra(self, messages: bytes) -> None:
+        """Encoded messages that go last of all, on an idle line."""
+        self._extra = DELIMITER + messages if self._text else messages
 
     def due_us(self) -> int | None:
         """When `flush` next has work, or None if that does not depend on the time."""
@@ -143,8 +159,11 @@ class Outbox:
         elif self._replies:
             if self._write_reply(self._replies[0], now_us):
                 self._replies.popleft()
-        elif self._chunk and self._write_reply(self._chunk, now_us):
-            self._chunk = None
+        elif self._chunk:
+            if self._write_reply(self._chunk, now_us):
+                self._chunk = None
+        elif self._write(self._extra, now_us):
+            self._extra = b""
         self._sample_went_last = self._sample_went_last and self._blocked
 
     def _write_reply(self, reply: Reply, now_us: int) -> bool:

@@ -10,9 +10,15 @@ from pupilwire.messages import GetPreview, PreviewChunk, Refusal
 MIN_SIDE = 16
 
 
+def thinned(image: Image, max_side: int) -> tuple[Image, int]:
+    """A view of every step-th pixel, and that step."""
+    step = -(-max(image.shape) // max_side)
+    return image[::step, ::step], step
+
+
 class Previewer:
     def __init__(self, outbox: Outbox) -> None:
-        self._waiting: GetPreview | None = None
+        self.waiting: GetPreview | None = None
         """A request for a new snapshot, which the next frame will answer."""
         self._outbox = outbox
         self._whole: PreviewChunk | None = None
@@ -22,32 +28,31 @@ class Previewer:
             raise Refused(Reason.OUT_OF_RANGE)
         if not self._outbox.spare_pixels():
             raise Refused(Reason.NO_BANDWIDTH)
-        if command == self._waiting or command.id == self._outbox.waiting_chunk_id:
+        if command == self.waiting or command.id == self._outbox.waiting_chunk_id:
             return  # A repeat, whose answer is on its way.
-        if self._waiting or self._outbox.waiting_chunk_id is not None:
+        if self.waiting or self._outbox.waiting_chunk_id is not None:
             raise Refused(Reason.BUSY)
         if self._whole and self._whole.snapshot == command.snapshot:
             self._send(self._whole, command)
         elif command.offset == 0:
-            self._waiting = command
+            self.waiting = command
         else:
             raise Refused(Reason.NO_IMAGE)
 
     def take_snapshot(self, image: Image) -> None:
-        if command := self._waiting:
-            step = -(-max(image.shape) // command.max_side)
-            thinned = image[::step, ::step]
-            height, width = thinned.shape
+        if command := self.waiting:
+            picture, step = thinned(image, command.max_side)
+            height, width = picture.shape
             self._whole = PreviewChunk(
-                0, command.snapshot, width, height, step, 0, thinned.tobytes()
+                0, command.snapshot, width, height, step, 0, picture.tobytes()
             )
-            self._waiting = None
+            self.waiting = None
             self._send(self._whole, command)
 
     def give_up(self) -> None:
         """No frame is coming."""
-        if command := self._waiting:
-            self._waiting = None
+        if command := self.waiting:
+            self.waiting = None
             self._outbox.put_reply(Refusal(command.id, command.TYPE, Reason.NO_IMAGE))
 
     def _send(self, whole: PreviewChunk, command: GetPreview) -> None:

@@ -32,3 +32,14 @@ class Pupil(msgspec.Struct, frozen=True, gc=False):
 
 
 NO_PUPIL = Pupil(False, nan, nan, nan, nan, nan, nan, 0.0, Method.NONE)
+
+
+class Clusters(msgspec.Struct, frozen=True):
+    """The grey levels around a likely pupil, and how they were divided. Empty if there was none."""
+
+    darkest: float = 0.0
+    span: float = 0.0
+    counts: tuple[int, ...] = ()
+    """Of equal bins from `darkest`, over `span`; the last also holds all that is brighter."""
+    centres: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    threshold: float = 0.0

@@ -7,7 +7,6 @@ from msgspec import Meta, Struct, field
 from edge.methods import MAX_SIDE, METHODS, MIN_SIDE
 from pupilwire.messages import LED_UNITS
 
-MIN_SIDE_PX = MIN_SIDE
 MAX_FPS = 1000
 MIN_EXPOSURE_US = 10
 MAX_EXPOSURE_US = 100_000
@@ -19,6 +18,7 @@ _Side = Annotated[int, Meta(ge=MIN_SIDE, le=MAX_SIDE)]
 _Corner = Annotated[int, Meta(ge=0, le=MAX_SIDE - MIN_SIDE)]
 _Name = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
 _Duty = Annotated[float, Meta(ge=0, le=1)]
+BothEyes = Literal["side_by_side", "stacked"]
 
 
 if TYPE_CHECKING:
@@ -55,11 +55,16 @@ class CameraSettings(_Table, frozen=True):
     sensor: Literal["auto", "ov9281", "imx296", "imx219", "imx708", "ov5647"] = "auto"
     connector: Literal["cam1", "cam0", "both"] = "cam1"
     """These two go into the Pi's boot settings."""
+    second_source: _Name | None = None
+    """The camera of eye 1, which is asked for the same mode."""
 
 
 class TrackerSettings(_Table, frozen=True):
     method: _Method = "default"
     roi: Roi | None = None
+    both_eyes: BothEyes | None = None
+    """How one frame holds two eyes. Without an ROI, each is sought in its half."""
+    second_roi: Roi | None = None
 
 
 class LedSettings(_Table, frozen=True):
@@ -115,3 +120,13 @@ class Settings(_Table, frozen=True):
     tracker: TrackerSettings = field(default_factory=TrackerSettings)
     led: LedSettings = field(default_factory=LedSettings)
     link: LinkSettings = field(default_factory=LinkSettings)
+
+    def __post_init__(self) -> None:
+        if self.camera.second_source and self.tracker.both_eyes:
+            raise ValueError("give camera.second_source or tracker.both_eyes, not both")
+        if self.tracker.second_roi and self.eyes == 1:
+            raise ValueError("tracker.second_roi needs camera.second_source or tracker.both_eyes")
+
+    @property
+    def eyes(self) -> int:
+        return 2 if self.camera.second_source or self.tracker.both_eyes else 1

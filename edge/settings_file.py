@@ -14,6 +14,7 @@ SAVED_KEYS = (
     ("camera", "gain"),
     ("camera", "auto_exposure"),
     ("tracker", "roi"),
+    ("tracker", "second_roi"),
     ("led", "level"),
     ("link", "stream"),
     ("link", "rate_hz"),

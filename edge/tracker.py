@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from edge.methods import MAX_SIDE, MIN_SIDE
-from edge.pupil import NO_PUPIL, Method, Pupil
-from edge.vision.fixed import DEGREE, ONE, PX
+from edge.pupil import NO_PUPIL, Clusters, Method, Pupil
+from edge.vision.fixed import DEGREE, GREY, ONE, PX
 from edge.vision.jit import Array
-from edge.vision.segment import FCM, GMM
+from edge.vision.segment import BINS, CLUSTERS, FCM, GMM
 from edge.vision.workspace import DEFAULT_STAGES, Stages, new_work, shipped_model
 
 _METHODS = {FCM: Method.FCM, GMM: Method.GMM}
@@ -73,6 +73,21 @@ class Tracker:
             angle * _DEGREE,
             confidence * _UNIT,
             _METHODS[method],
+        )
+
+    def clusters(self) -> Clusters:
+        """Of the last place that was segmented in the last frame."""
+        work = self._work[0]
+        darkest, span = int(work["darkest"]) / GREY, int(work["span"]) / GREY
+        if not span:
+            return Clusters()
+        dark, middle, bright = sorted(
+            darkest + span * min(max(level, 0), ONE) / ONE
+            for level in work["centres"][:CLUSTERS].tolist()
+        )
+        counts = tuple(work["counts"][:BINS].tolist())
+        return Clusters(
+            darkest, span, counts, (dark, middle, bright), int(work["threshold"]) / GREY
         )
 
     def reset(self) -> None:

@@ -5,8 +5,8 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from edge.pipeline import Pipeline, RoiError
-from edge.settings import Roi
+from edge.pipeline import pipelines_for
+from edge.settings import TrackerSettings
 from hw.errors import PupiledgeError
 from tools import sample_csv
 from tools.detectors import load_detector
@@ -23,8 +23,7 @@ def track_file(
     csv: Path,
     overlay: Path | None,
     *,
-    method: str,
-    roi: Roi | None,
+    tracker: TrackerSettings,
     stills: bool,
     other_inputs: list[Path],
 ) -> None:
@@ -40,7 +39,8 @@ def track_file(
         sink = overlay and stack.enter_context(
             overlay_sink(overlay, footage.fps, footage.frame_count)
         )
-        pipeline = Pipeline(load_detector(method), roi)
+        detectors = [load_detector(tracker.method) for _ in range(2 if tracker.both_eyes else 1)]
+        pipelines = pipelines_for(tracker, detectors)
         table.write(sample_csv.TRACK_HEADER)
         # A bar would take over standard output.
         shown = (
@@ -55,15 +55,17 @@ def track_file(
             if frame.image.shape != checked_shape:
                 height, width = checked_shape = frame.image.shape
                 check_frame_size(width, height, path)
-                if roi and not roi.fits(width, height):
-                    raise RoiError(roi, width, height)
-            if stills:
-                pipeline.reset()
-            sample = pipeline.measure(frame)
-            table.write(sample_csv.track_row(count, sample, path.name))
+                for pipeline in pipelines:
+                    pipeline.check_size(width, height)
+            samples = []
+            for pipeline in pipelines:
+                if stills:
+                    pipeline.reset()
+                samples.append(pipeline.measure(frame))
+                table.write(sample_csv.track_row(count, samples[-1], path.name))
             if sink:
-                sink(draw_fit(frame.image, sample))
+                sink(draw_fit(frame.image, *samples))
             count += 1
-            found += sample.found
+            found += samples[0].found or samples[-1].found
         elapsed_s = time.perf_counter() - started
     log.info("found a pupil in %d of %d frames, at %.0f a second", found, count, count / elapsed_s)

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from edge.files import state_path
 from edge.identity import next_boot_id
-from edge.loop import FrameLoop, Observer
+from edge.loop import FrameLoop, Observer, SecondEye
 from edge.settings import LedSettings, LinkSettings, Settings
 from hw.board import Vitals, VitalsMonitor, model_name
-from hw.clock import SystemClock
+from hw.clock import Clock, SystemClock
 from hw.errors import LinkError
 from hw.illuminator import ExternalLighting, Illuminator
 from hw.link import NoLink
@@ -52,6 +54,16 @@ def open_illuminator(settings: Settings, stack: ExitStack) -> Illuminator:
     return ExternalLighting()
 
 
+def open_second_eye(settings: Settings, clock: Clock, stack: ExitStack) -> SecondEye | None:
+    if settings.eyes == 1:
+        return None
+    detector = load_detector(settings.tracker.method)
+    if not (source := settings.camera.second_source):
+        return SecondEye(detector)
+    its_own = replace(settings, camera=replace(settings.camera, source=source))
+    return SecondEye(detector, stack.enter_context(closing(open_camera(its_own, clock))))
+
+
 @contextmanager
 def open_firmware(
     settings: Settings,
@@ -67,6 +79,7 @@ def open_firmware(
     with ExitStack() as stack:
         # First in, last out: closing a camera can hang, and by then the LED is off.
         camera = stack.enter_context(closing(open_camera(settings, clock)))
+        second_eye = open_second_eye(settings, clock, stack)
         link = SerialLink(port, baud, clock) if with_port else NoLink()
         stack.callback(link.close)
         # Otherwise a full collection would walk all of numba's objects between two frames.
@@ -78,6 +91,7 @@ def open_firmware(
             link=link,
             clock=clock,
             detector=detector,
+            second_eye=second_eye,
             observers=observers,
             listener=open_listener(settings.link, stack) if with_port else None,
             save=save,

@@ -21,14 +21,20 @@ _FRACTION_BITS = 4
 Sink = Callable[[Image], object]
 
 
-def draw_fit(image: Image, sample: Sample) -> Image:
-    """Return a BGR copy with the ellipse and its centre, or a red border if there is no pupil."""
+def draw_fit(image: Image, *samples: Sample) -> Image:
+    """Return a BGR copy with each ellipse and its centre, and a red border if one is missing."""
     canvas = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR).astype(np.uint8, copy=False)
     height, width = image.shape
     thickness = 1 + max(width, height) // 800
-    if not sample.found:
-        cv2.rectangle(canvas, (0, 0), (width - 1, height - 1), _RED, 2 * thickness)
-        return canvas
+    for sample in samples:
+        if sample.found:
+            _draw_pupil(canvas, sample, thickness)
+        else:
+            cv2.rectangle(canvas, (0, 0), (width - 1, height - 1), _RED, 2 * thickness)
+    return canvas
+
+
+def _draw_pupil(canvas: Image, sample: Sample, thickness: int) -> None:
     x, y, major, minor = (
         round((px or 0) * (1 << _FRACTION_BITS))
         for px in (sample.x_px, sample.y_px, sample.semi_major_px, sample.semi_minor_px)
@@ -37,7 +43,6 @@ def draw_fit(image: Image, sample: Sample) -> Image:
     style = (cv2.LINE_AA, _FRACTION_BITS)
     cv2.ellipse(canvas, (x, y), (major, minor), angle, 0, 360, _GREEN, thickness, *style)
     cv2.circle(canvas, (x, y), thickness << _FRACTION_BITS, _GREEN, cv2.FILLED, *style)
-    return canvas
 
 
 @contextmanager

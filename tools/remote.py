@@ -22,14 +22,14 @@ def _sync(device: Device) -> Answer:
     return {"capture_time_us": sample.capture_time_us, "host_time_s": device.host_time(sample)}
 
 
-def _preview(device: Device, file: Path, max_side: int = 80) -> Answer:
+def _preview(device: Device, file: Path, max_side: int = 80, eye: int = 0) -> Answer:
     import cv2
     import numpy as np
 
     if file.suffix.lower() not in (".png", ".jpg", ".jpeg", ".pgm"):
         raise PupiledgeError(f"{file} must end in .png, .jpg or .pgm")
     with replacing(file) as draft:
-        width, height, step, pixels = device.preview(max_side)
+        width, height, step, pixels = device.preview(max_side, eye)
         image = np.frombuffer(pixels, np.uint8, width * height).reshape(height, width)
         draft.write_bytes(cv2.imencode(file.suffix, image)[1].tobytes())
     return {"file": str(file), "width": width, "height": height, "step": step}

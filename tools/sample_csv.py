@@ -5,7 +5,7 @@ from functools import lru_cache
 from pupilwire import Sample
 
 _PUPIL_COLUMNS = "found,x_px,y_px,radius_px,confidence,semi_major_px,semi_minor_px,angle_deg,method"
-TRACK_HEADER = f"frame,{_PUPIL_COLUMNS},time_s,file\n"
+TRACK_HEADER = f"frame,{_PUPIL_COLUMNS},time_s,file,eye\n"
 MONITOR_HEADER = (
     f"sequence,{_PUPIL_COLUMNS},eye,state,capture_time_us,age_us,"
     "yaw_deg,pitch_deg,diameter_mm,openness,events\n"
@@ -15,7 +15,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def track_row(index: int, sample: Sample, file_name: str) -> str:
     seconds = sample.capture_time_us / 1e6
-    return f"{index},{_pupil_cells(sample)},{seconds:.6f},{_text_cell(file_name)}\n"
+    return f"{index},{_pupil_cells(sample)},{seconds:.6f},{_text_cell(file_name)},{sample.eye}\n"
 
 
 def monitor_row(sample: Sample) -> str:

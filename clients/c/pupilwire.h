@@ -20,7 +20,7 @@
 /* The most pixels of one preview chunk that it keeps: ask for no more. */
 #define PUPILWIRE_MAX_PREVIEW_PIXELS 86
 /* Room for any encoded command. */
-#define PUPILWIRE_COMMAND_BYTES 16
+#define PUPILWIRE_COMMAND_BYTES 17
 
 enum pupilwire_type {
     PUPILWIRE_TYPE_SAMPLE = 0x01,
@@ -107,7 +107,8 @@ enum pupilwire_reason {
     PUPILWIRE_REASON_BUSY = 8,
     PUPILWIRE_REASON_SAVE_FAILED = 9,
     PUPILWIRE_REASON_NO_IMAGE = 10,
-    PUPILWIRE_REASON_NO_BANDWIDTH = 11
+    PUPILWIRE_REASON_NO_BANDWIDTH = 11,
+    PUPILWIRE_REASON_NO_SUCH_EYE = 12
 };
 
 typedef struct {
@@ -162,6 +163,7 @@ typedef struct {
     uint16_t gain;               /* 100 is 1 */
     uint16_t led_level, led_cap; /* 10000 is fully on */
     uint8_t auto_exposure;
+    uint8_t eye;
 } pupilwire_config;
 
 typedef struct {
@@ -339,7 +341,7 @@ static inline bool pupilwire_read_info(const pupilwire_parser *parser, pupilwire
 }
 
 static inline bool pupilwire_read_config(const pupilwire_parser *parser, pupilwire_config *out) {
-    const uint8_t *at = pupilwire_fields(parser, PUPILWIRE_TYPE_CONFIG, 24);
+    const uint8_t *at = pupilwire_fields(parser, PUPILWIRE_TYPE_CONFIG, 25);
     if (!at) return false;
     out->id = pupilwire_take_u16(&at);
     out->streaming = pupilwire_take_u8(&at);
@@ -353,6 +355,7 @@ static inline bool pupilwire_read_config(const pupilwire_parser *parser, pupilwi
     out->led_level = pupilwire_take_u16(&at);
     out->led_cap = pupilwire_take_u16(&at);
     out->auto_exposure = pupilwire_take_u8(&at);
+    out->eye = pupilwire_take_u8(&at);
     return true;
 }
 
@@ -422,14 +425,16 @@ static inline uint8_t pupilwire_finish(uint8_t *out, uint8_t *end) {
 }
 
 /* Each encoder fills out[PUPILWIRE_COMMAND_BYTES] and returns how many bytes to send.
- * The reply carries the same id. Every command is safe to repeat. */
+ * The reply carries the same id. Every command is safe to repeat. `eye` is 0 with one eye. */
 
 static inline uint8_t pupilwire_get_info(uint8_t *out, uint16_t id) {
     return pupilwire_finish(out, pupilwire_begin(out, PUPILWIRE_TYPE_GET_INFO, id));
 }
 
-static inline uint8_t pupilwire_get_config(uint8_t *out, uint16_t id) {
-    return pupilwire_finish(out, pupilwire_begin(out, PUPILWIRE_TYPE_GET_CONFIG, id));
+static inline uint8_t pupilwire_get_config(uint8_t *out, uint16_t id, uint8_t eye) {
+    uint8_t *at = pupilwire_begin(out, PUPILWIRE_TYPE_GET_CONFIG, id);
+    pupilwire_put_u8(&at, eye);
+    return pupilwire_finish(out, at);
 }
 
 static inline uint8_t pupilwire_start_stream(uint8_t *out, uint16_t id) {
@@ -448,25 +453,29 @@ static inline uint8_t pupilwire_set_rate(uint8_t *out, uint16_t id, uint16_t rat
 }
 
 static inline uint8_t pupilwire_set_roi(uint8_t *out, uint16_t id, uint16_t x, uint16_t y,
-                                        uint16_t width, uint16_t height) {
+                                        uint16_t width, uint16_t height, uint8_t eye) {
     uint8_t *at = pupilwire_begin(out, PUPILWIRE_TYPE_SET_ROI, id);
     pupilwire_put_u16(&at, x);
     pupilwire_put_u16(&at, y);
     pupilwire_put_u16(&at, width);
     pupilwire_put_u16(&at, height);
+    pupilwire_put_u8(&at, eye);
     return pupilwire_finish(out, at);
 }
 
-static inline uint8_t pupilwire_clear_roi(uint8_t *out, uint16_t id) {
-    return pupilwire_finish(out, pupilwire_begin(out, PUPILWIRE_TYPE_CLEAR_ROI, id));
+static inline uint8_t pupilwire_clear_roi(uint8_t *out, uint16_t id, uint8_t eye) {
+    uint8_t *at = pupilwire_begin(out, PUPILWIRE_TYPE_CLEAR_ROI, id);
+    pupilwire_put_u8(&at, eye);
+    return pupilwire_finish(out, at);
 }
 
 /* A gain of 100 is 1. */
 static inline uint8_t pupilwire_set_exposure(uint8_t *out, uint16_t id, uint32_t exposure_us,
-                                             uint16_t gain) {
+                                             uint16_t gain, uint8_t eye) {
     uint8_t *at = pupilwire_begin(out, PUPILWIRE_TYPE_SET_EXPOSURE, id);
     pupilwire_put_u32(&at, exposure_us);
     pupilwire_put_u16(&at, gain);
+    pupilwire_put_u8(&at, eye);
     return pupilwire_finish(out, at);
 }
 
@@ -489,12 +498,14 @@ static inline uint8_t pupilwire_sync_time(uint8_t *out, uint16_t id) {
 }
 
 static inline uint8_t pupilwire_get_preview(uint8_t *out, uint16_t id, uint16_t snapshot,
-                                            uint8_t max_side, uint16_t offset, uint8_t max_length) {
+                                            uint8_t max_side, uint16_t offset, uint8_t max_length,
+                                            uint8_t eye) {
     uint8_t *at = pupilwire_begin(out, PUPILWIRE_TYPE_GET_PREVIEW, id);
     pupilwire_put_u16(&at, snapshot);
     pupilwire_put_u8(&at, max_side);
     pupilwire_put_u16(&at, offset);
     pupilwire_put_u8(&at, max_length);
+    pupilwire_put_u8(&at, eye);
     return pupilwire_finish(out, at);
 }
 

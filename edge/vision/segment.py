@@ -73,6 +73,8 @@ def _cluster(patch: Array, method: int, work: Record) -> tuple[int, int, int]:
         fit_mixture(BINS, GMM_ITERATIONS, work)
         low, middle, high = least_error_threshold(BINS, work)
         mirrored = 2 * middle - low
+    work.darkest, work.span = levels.darkest, levels.span
+    work.threshold = grey_of((low + mirrored) >> 1, levels)
     return grey_of(low, levels), grey_of(high, levels), grey_of(mirrored, levels)
 
 

@@ -119,6 +119,7 @@ def track(frame: Array, model: Record, work: Record) -> Finding:
         work.height, work.width = frame.shape
         work.since_sure = MEMORY
         work.tracking = False
+    work.span = 0  # until something is segmented
     finding = _in_hindsight(_find(frame, model, work), work)
     _remember(finding, work)
     return finding

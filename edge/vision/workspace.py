@@ -53,6 +53,9 @@ WORK = np.dtype(
                 "since_sure",
                 "sure_radius",
                 "sure_threshold",
+                "darkest",
+                "span",
+                "threshold",
             )
         ),
         *((name, np.bool_) for name in ("tracking", *Stages._fields)),

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from edge.loop import FrameLoop
-from edge.pupil import NO_PUPIL, Method, Pupil
+from edge.pupil import NO_PUPIL, Clusters, Method, Pupil
 from edge.settings import CameraSettings, LedSettings, LinkSettings, Settings, TrackerSettings
 from hw.camera import CameraMode, Frame
 from hw.clock import VirtualClock
@@ -31,6 +31,9 @@ class SpotDetector:
 
     def reset(self):
         self.resets += 1
+
+    def clusters(self):
+        return Clusters(2.0, 100.0, (40, 20, *[0] * 13, 10), (5.0, 50.0, 90.0), 27.5)
 
 
 class SteadyCamera:
@@ -100,10 +103,13 @@ class Uart:
 
 
 class Rig:
-    def __init__(self, fps=200, roi=None, clock=None, link=None, loop=None, **link_settings):
+    def __init__(
+        self, fps=200, roi=None, clock=None, link=None, loop=None, both_eyes=None, **link_settings
+    ):
+        two_cameras = "second_eye" in (loop or {}) and not both_eyes
         self.settings = Settings(
-            CameraSettings(auto_exposure=False),
-            TrackerSettings(roi=roi),
+            CameraSettings(auto_exposure=False, second_source="other" if two_cameras else None),
+            TrackerSettings(roi=roi, both_eyes=both_eyes),
             LedSettings(level=0.1, intensity_mw_sr=8, count=2, distance_mm=20),
             LinkSettings(**link_settings),
         )

@@ -165,7 +165,7 @@ def test_an_unread_link_does_not_hold_up_tracking():
 def test_eyes_take_turns_and_events_wait_to_be_sent():
     clock = VirtualClock()
     link = Uart(clock, 9600)
-    channel = Channel(link, clock, fps=200)
+    channel = Channel(link, clock, [200, 200])
     for index in range(200):
         for eye in (0, 1):
             events = Event.BLINK if (index, eye) == (50, 1) else Event(0)
@@ -179,7 +179,7 @@ def test_eyes_take_turns_and_events_wait_to_be_sent():
 def test_events_outlast_the_frames_that_a_lower_rate_skips():
     clock = VirtualClock()
     link = Uart(clock, 115200)
-    channel = Channel(link, clock, fps=200)
+    channel = Channel(link, clock, [200, 200])
     channel.set_stream(True, 10)
     for index in range(60):
         channel.send(Sample(index, clock.now_us(), State.LOST, events=Event(index == 3)))

@@ -167,3 +167,15 @@ def test_each_papers_pipeline(paper):
     assert pupil.radius_px == pytest.approx(26, rel=0.08)
     assert pupil.method == paper
     assert not detector.update(shut_eye(140, 101, 26)).found
+
+
+def test_clusters_put_the_threshold_between_pupil_and_iris():
+    tracker = Tracker()
+    tracker.update(draw_eye(150, 110, 20))
+    clusters = tracker.clusters()
+    assert clusters.centres[0] == pytest.approx(25, abs=8)
+    assert clusters.centres[0] + 10 < clusters.threshold < min(clusters.centres[1], 90)
+    assert clusters.counts[0] + clusters.counts[1] > sum(clusters.counts) / 4
+    for _ in range(2):  # The first still looks where the pupil was.
+        tracker.update(np.full((240, 320), 128, np.uint8))
+    assert not tracker.clusters().counts

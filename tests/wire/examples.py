@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pupilwire import Event, Method, Sample, State
+from pupilwire import Event, Method, Sample, State, inspection
 from pupilwire import messages as m
 
 SAMPLE = Sample(
@@ -36,24 +36,33 @@ FROM_DEVICE = [
     STATUS,
     m.Refusal(9, m.SetLed.TYPE, m.Reason.OVER_LED_CAP),
     m.Info(300, 1, 4, 5, 6, 0xA1B2C3D5, 2, 320, 240, 200.0),
-    m.Config(6, True, 60, 40, 20, 260, 200, 70_000, 2.5, 0.125, 0.25, False),
+    m.Config(6, True, 60, 40, 20, 260, 200, 70_000, 2.5, 0.125, 0.25, False, 3),
     m.Time(0xABCD, 4_000_000_000, 3400),
     m.PreviewChunk(12, 513, 80, 60, 4, 4000, bytes([10, 0, 255])),
 ]
 COMMANDS = [
     m.GetInfo(1),
-    m.GetConfig(2),
+    m.GetConfig(2, 1),
     m.StartStream(3),
     m.StopStream(4),
     m.SetRate(5, 60),
-    m.SetRoi(6, 40, 20, 260, 200),
-    m.ClearRoi(7),
-    m.SetExposure(8, 70_000, 2.5),
+    m.SetRoi(6, 40, 20, 260, 200, 1),
+    m.ClearRoi(7, 1),
+    m.SetExposure(8, 70_000, 2.5, 1),
     m.SetLed(9, 0.125),
     m.SaveSettings(10),
     m.SyncTime(0xABCD),
-    m.GetPreview(12, 513, 80, 4000, 86),
+    m.GetPreview(12, 513, 80, 4000, 86, 1),
 ]
+INSPECTION = [
+    inspection.Subscribe(13, 1, 30, 640),
+    inspection.Diagnostics(
+        SAMPLE.pack(), 70_000, 2.5, 17, 12.5, 90.0, bytes(range(16)), 20.0, 60.5, 99.0, 40.25,
+        3, 2, 107, bytes([8, 0, 0xFC, 0xFF]),
+    ),
+    inspection.FrameChunk(70_000, bytes([10, 0, 255])),
+]  # fmt: skip
+"""A microcontroller has no use for these, so the C client leaves them out."""
 VECTORS = {
     name: bytes.fromhex(digits)
     for line in Path(__file__).with_name("vectors.txt").read_text().splitlines()

@@ -15,10 +15,12 @@ from pupilwire.framing import CRC_SEED, Deframer, frame
 from pupilwire.text import sample_line, status_line
 from tests.fuzz import targets
 from tests.wire.damage import damaged_stream
-from tests.wire.examples import COMMANDS, FROM_DEVICE, SAMPLE, STATUS, VECTORS
+from tests.wire.examples import COMMANDS, FROM_DEVICE, INSPECTION, SAMPLE, STATUS, VECTORS
 
 
-@pytest.mark.parametrize("message", FROM_DEVICE + COMMANDS, ids=lambda each: type(each).__name__)
+@pytest.mark.parametrize(
+    "message", FROM_DEVICE + COMMANDS + INSPECTION, ids=lambda each: type(each).__name__
+)
 def test_golden_vector(message):
     golden = VECTORS[type(message).__name__]
     assert encode(message) == golden

@@ -148,3 +148,12 @@ def test_the_client_needs_nothing_heavy():
     heavy = {"numpy", "numba", "cv2", "edge", "hw"}
     code = f"import sys, pupilwire; print(sorted({heavy} & sys.modules.keys()))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_inspect_gives_frames_on_the_socket_and_diagnostics_on_the_port(rig):
+    with pupilwire.connect(rig.socket, timeout_s=PATIENCE_S) as device:
+        seen = device.inspect(max_side=2048, timeout_s=PATIENCE_S)
+        assert seen.pixels == rig.camera.image.tobytes()
+    with pupilwire.connect(rig.port, timeout_s=PATIENCE_S) as device:
+        seen = device.inspect(timeout_s=PATIENCE_S)
+        assert (seen.sample.x_px, seen.sample.y_px, seen.pixels) == (*SPOT, b"")

@@ -9,7 +9,7 @@ from pupilwire import Event, Method, State, encode, framing, sample
 from pupilwire import messages as m
 from pupilwire.codec import MESSAGES
 from pupilwire.text import sample_line, status_line
-from tests.wire.examples import SAMPLE, STATUS, VECTORS
+from tests.wire.examples import INSPECTION, SAMPLE, STATUS, VECTORS
 
 ROOT = Path(__file__).parents[2]
 HEADER = (ROOT / "clients/c/pupilwire.h").read_text()
@@ -21,6 +21,8 @@ TYPE_NAMES = {
     "h": "i16",
     "i": "i32",
     "5s": "5 bytes",
+    "16s": "16 bytes",
+    "36s": "36 bytes",
     "": "bytes",
 }
 ENUMS = [State, Method, sample.Valid, Event, m.Fault, m.LedState, m.CalibrationState, m.Reason]
@@ -29,6 +31,7 @@ C_NAMES = {
     "sample_rate_hz": "sample_rate_dhz",
     "temperature_c": "temperature_dc",
 }
+C_KINDS = [kind for kind in MESSAGES.values() if kind not in map(type, INSPECTION)]
 each_message = pytest.mark.parametrize("kind", MESSAGES.values())
 each_enum = pytest.mark.parametrize("enum", ENUMS)
 
@@ -64,7 +67,7 @@ def table_under(heading):
 
 
 def test_c_has_the_same_types_and_constants():
-    assert c_constants("TYPE") == {snake(kind).upper(): code for code, kind in MESSAGES.items()}
+    assert c_constants("TYPE") == {snake(kind).upper(): kind.TYPE for kind in C_KINDS}
     assert f"PUPILWIRE_PROTOCOL_VERSION {m.PROTOCOL_VERSION}\n" in HEADER
     assert f"PUPILWIRE_MAX_WIRE_BYTES {framing.MAX_WIRE_BYTES}\n" in HEADER
     assert f"PUPILWIRE_UNITS_PER_PX {sample.UNITS_PER_PX}\n" in HEADER
@@ -75,7 +78,7 @@ def test_c_has_the_same_codes(enum):
     assert c_constants(snake(enum).upper()) == codes(enum)
 
 
-@each_message
+@pytest.mark.parametrize("kind", C_KINDS)
 def test_c_has_the_same_layout(kind):
     numbers = [(C_NAMES.get(name, name), c) for name, c in fields(kind) if "bytes" not in c]
     if issubclass(kind, m.Command):

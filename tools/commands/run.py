@@ -36,7 +36,9 @@ def run(
 
     stored = SettingsFile(config)
     settings = _overridden(stored.settings, camera, port, baud)
-    tracker = tracker_settings_for(Path(settings.camera.source).expanduser(), settings.tracker)
+    tracker = settings.tracker
+    if not settings.camera.second_source:
+        tracker = tracker_settings_for(Path(settings.camera.source).expanduser(), tracker)
     # Saving writes what differs from these, so neither options nor a recording's ROI get in.
     stored.settings = replace(settings, tracker=tracker)
     run_firmware(stored.settings, stored.save)

@@ -29,6 +29,7 @@ def send(
     sync                      the device's clock against this one
     preview FILE [MAX_SIDE]   a small picture, as .png or .jpg
 
+    For the second eye, add a last value of 1 to config, roi, clear-roi, exposure or preview.
     A refusal is named, and the exit status is 1.
     """
     import json

@@ -30,6 +30,8 @@ def track(
     ] = None,
 ) -> None:
     """Find the pupil in every frame of a file, as fast as it goes."""
+    from msgspec.structs import replace
+
     from edge.settings import Settings
     from edge.settings_file import SettingsFile
     from tools.batch import track_file
@@ -42,8 +44,7 @@ def track(
         source,
         csv,
         overlay,
-        method=method or tracker.method,
-        roi=tracker.roi,
+        tracker=replace(tracker, method=method or tracker.method),
         stills=stills,
         other_inputs=[config] if config else [],
     )

@@ -22,8 +22,10 @@ def record_to(
 ) -> None:
     if path.exists():
         raise PupiledgeError(f"{path} exists, and a recording replaces nothing; choose a new name")
-    if roi_only and not settings.tracker.roi:
-        raise PupiledgeError("--roi-only needs tracker.roi in the settings")
+    if settings.camera.second_source:
+        raise PupiledgeError("a recording holds one camera: use settings with no second_source")
+    if roi_only and (settings.tracker.both_eyes or not settings.tracker.roi):
+        raise PupiledgeError("--roi-only needs tracker.roi in the settings, and one eye")
     if port:
         settings = replace(settings, link=replace(settings.link, port=port))
 

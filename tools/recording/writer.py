@@ -25,8 +25,8 @@ log = logging.getLogger(__name__)
 
 
 class _Job(NamedTuple):
-    frame: layout.StoredFrame
-    """With its pixels not yet compressed."""
+    frame: layout.StoredFrame | None
+    """With its pixels not yet compressed. None for the second eye of the frame before."""
     sample: Sample
     settings: Settings
 
@@ -51,6 +51,10 @@ class Recorder:
         self._thread.start()
 
     def add(self, frame: Frame, sample: Sample, settings: Settings) -> None:
+        if sample.eye:
+            if not self._unreported_drops:
+                self._jobs.put(_Job(None, sample, settings))
+            return
         height, width = frame.image.shape
         roi = settings.tracker.roi if self._roi_only else None
         x, y, across, down = (roi.x, roi.y, roi.width, roi.height) if roi else (0, 0, width, height)
@@ -100,20 +104,23 @@ class Recorder:
         compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
         settings, synced_s = None, time.monotonic()
         while job := self._jobs.get():
-            frame = msgspec.structs.replace(job.frame, pixels=compressor.compress(job.frame.pixels))
-            messages = {
-                layout.FRAMES: msgspec.msgpack.encode(frame),
-                layout.SAMPLES: msgspec.json.encode(job.sample),
-            }
+            messages = {}
             if job.settings != settings:
                 settings = job.settings
-                messages = {layout.SETTINGS: msgspec.json.encode(settings), **messages}
-            time_ns = max(frame.capture_time_us, 0) * 1000
+                messages[layout.SETTINGS] = msgspec.json.encode(settings)
+            if job.frame:
+                packed = msgspec.structs.replace(
+                    job.frame, pixels=compressor.compress(job.frame.pixels)
+                )
+                messages[layout.FRAMES] = msgspec.msgpack.encode(packed)
+            messages[layout.SAMPLES] = msgspec.json.encode(job.sample)
+            time_ns = max(job.sample.capture_time_us, 0) * 1000
             for topic, data in messages.items():
                 writer.add_message(channels[topic], time_ns, data, time_ns, job.sample.sequence)
             self._file.flush()
-            self.written += 1
-            self._bytes_done += len(job.frame.pixels)
+            if job.frame:
+                self.written += 1
+                self._bytes_done += len(job.frame.pixels)
             if time.monotonic() - synced_s >= SYNC_INTERVAL_S:
                 os.fsync(self._file.fileno())
                 synced_s = time.monotonic()

@@ -3,6 +3,7 @@
 from pupilwire.codec import Decoder, encode
 from pupilwire.device import DEFAULT_BAUD, Counters, Device, Preview, connect
 from pupilwire.errors import Disconnected, Refused, Timeout, WireError
+from pupilwire.inspection import Diagnostics, Inspection
 from pupilwire.messages import (
     PROTOCOL_VERSION,
     CalibrationState,
@@ -23,10 +24,12 @@ __all__ = [
     "Counters",
     "Decoder",
     "Device",
+    "Diagnostics",
     "Disconnected",
     "Event",
     "Fault",
     "Info",
+    "Inspection",
     "LedState",
     "Method",
     "Preview",

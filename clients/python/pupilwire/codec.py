@@ -3,11 +3,16 @@
 import struct
 
 from pupilwire.framing import DELIMITER, Deframer, frame
+from pupilwire.inspection import Diagnostics, FrameChunk
 from pupilwire.layout import Message
 from pupilwire.messages import Command, Reply, Status
 from pupilwire.sample import Sample
 
-_KINDS: list[type[Message]] = [Sample, Status, *Reply.__subclasses__(), *Command.__subclasses__()]
+_KINDS: list[type[Message]] = [
+    *(Sample, Status, Diagnostics, FrameChunk),
+    *Reply.__subclasses__(),
+    *Command.__subclasses__(),
+]
 MESSAGES = {kind.TYPE: kind for kind in _KINDS}
 
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from pupilwire.codec import encode
 from pupilwire.errors import Disconnected, Refused, Timeout
+from pupilwire.inspection import Assembler, Diagnostics, FrameChunk, Inspection
 from pupilwire.messages import Command, Refusal, Reply, SyncTime
 from pupilwire.ports import Port, open_port
 from pupilwire.sample import Sample
@@ -47,6 +48,8 @@ class Connection:
         self._writing = threading.Lock()
         self._closed = False
         self._samples: deque[Sample] = deque(maxlen=QUEUED_SAMPLES)
+        self._assembler = Assembler()
+        self._inspection: Inspection | None = None
         self._replies: dict[int, Reply | None] = {}
         # A random start keeps a late reply to an earlier program from passing for ours.
         self._last_id = random.SystemRandom().randrange(_ID_MODULUS)
@@ -71,6 +74,13 @@ class Connection:
         if self._closed:
             return None
         raise self.failure("no sample", timeout_s)
+
+    def next_inspection(self, timeout_s: float) -> Inspection | None:
+        """The newest that has not been taken, or None if none comes in time."""
+        with self.changed:
+            self.changed.wait_for(lambda: self._inspection or self.ended.is_set(), timeout_s)
+            newest, self._inspection = self._inspection, None
+        return newest
 
     def request(self, command: Command, expected: type[R], timeout_s: float) -> R:
         """The command's id is replaced by a fresh one."""
@@ -147,6 +157,8 @@ class Connection:
                     self._samples.append(message)
                 elif isinstance(message, Reply) and message.id in self._replies:
                     self._replies[message.id] = message
+                elif isinstance(message, Diagnostics | FrameChunk):
+                    self._inspection = self._assembler.add(message) or self._inspection
             if messages:
                 self.changed.notify_all()
 

@@ -10,10 +10,13 @@ from typing import NamedTuple, Self
 from pupilwire import messages
 from pupilwire.connection import Connection, now_us
 from pupilwire.errors import WireError
+from pupilwire.inspection import Inspection, Subscribe
 from pupilwire.messages import Command, Config, Info, PreviewChunk, Status
 from pupilwire.sample import Sample
 
 DEFAULT_BAUD = 115_200
+_RENEWAL_US = 1_000_000
+"""Far inside a subscription's lease, so that it also resumes soon after a reboot."""
 
 
 class Preview(NamedTuple):
@@ -47,6 +50,8 @@ class Device:
         self._timeout_s = timeout_s
         self._random = random.Random()
         self._synchroniser: threading.Thread | None = None
+        self._subscription: Subscribe | None = None
+        self._renewal_due_us = 0
 
     def __enter__(self) -> Self:
         return self
@@ -120,8 +125,8 @@ class Device:
     def info(self) -> Info:
         return self._connection.request(messages.GetInfo(0), Info, self._timeout_s)
 
-    def config(self) -> Config:
-        return self._configure(messages.GetConfig(0))
+    def config(self, eye: int = 0) -> Config:
+        return self._configure(messages.GetConfig(0, eye))
 
     def start_stream(self) -> Config:
         return self._configure(messages.StartStream(0))
@@ -133,17 +138,17 @@ class Device:
         """Limit this link's samples a second; 0 sends one for every frame."""
         return self._configure(messages.SetRate(0, rate_hz))
 
-    def set_roi(self, x: int, y: int, width: int, height: int) -> Config:
-        return self._configure(messages.SetRoi(0, x, y, width, height))
+    def set_roi(self, x: int, y: int, width: int, height: int, eye: int = 0) -> Config:
+        return self._configure(messages.SetRoi(0, x, y, width, height, eye))
 
-    def clear_roi(self) -> Config:
-        return self._configure(messages.ClearRoi(0))
+    def clear_roi(self, eye: int = 0) -> Config:
+        return self._configure(messages.ClearRoi(0, eye))
 
-    def set_exposure(self, exposure_us: int, gain: float | None = None) -> Config:
+    def set_exposure(self, exposure_us: int, gain: float | None = None, eye: int = 0) -> Config:
         """0 asks for automatic exposure, and any other ends it. Without a gain, it stays."""
         if gain is None:
-            gain = self.config().gain
-        return self._configure(messages.SetExposure(0, exposure_us, gain))
+            gain = self.config(eye).gain
+        return self._configure(messages.SetExposure(0, exposure_us, gain, eye))
 
     def set_led(self, level: float) -> Config:
         """Set the LED's duty, from 0 to `config().led_cap`."""
@@ -153,13 +158,13 @@ class Device:
         """Make the settings in force outlast a restart."""
         return self._configure(messages.SaveSettings(0))
 
-    def preview(self, max_side: int = 80) -> Preview:
+    def preview(self, max_side: int = 80, eye: int = 0) -> Preview:
         """Fetch the next frame, thinned to at most `max_side` (16 to 255) pixels a side."""
         snapshot = self._random.getrandbits(16)
         pixels = b""
         while True:
             command = messages.GetPreview(
-                0, snapshot, max_side, len(pixels), messages.MAX_PREVIEW_CHUNK
+                0, snapshot, max_side, len(pixels), messages.MAX_PREVIEW_CHUNK, eye
             )
             chunk = self._connection.request(command, PreviewChunk, self._timeout_s)
             if not chunk.pixels:
@@ -167,6 +172,24 @@ class Device:
             pixels += chunk.pixels
             if len(pixels) >= chunk.width * chunk.height:
                 return Preview(chunk.width, chunk.height, chunk.step, pixels)
+
+    def inspect(
+        self, rate_hz: int = 10, max_side: int = 0, eye: int = 0, timeout_s: float = 1.0
+    ) -> Inspection | None:
+        """Wait for the next frame's diagnostics, or return None if none come in time.
+
+        It subscribes, so keep calling. With `max_side`, which only the local socket allows, the
+        frame comes too, thinned to at most that many pixels a side.
+        """
+        wanted = Subscribe(0, eye, rate_hz, max_side)
+        if wanted != self._subscription or now_us() >= self._renewal_due_us:
+            self._configure(wanted)
+            self._subscription, self._renewal_due_us = wanted, now_us() + _RENEWAL_US
+        end_us = now_us() + timeout_s * 1e6
+        while found := self._connection.next_inspection(max(end_us - now_us(), 0) / 1e6):
+            if found.sample.eye == eye:
+                return found
+        return None
 
     def _configure(self, command: Command) -> Config:
         return self._connection.request(command, Config, self._timeout_s)

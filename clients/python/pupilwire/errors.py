@@ -39,4 +39,5 @@ _ADVICE = {
     Reason.SAVE_FAILED: "its log says why the settings file could not be written",
     Reason.NO_IMAGE: "the camera is silent, or the snapshot was replaced",
     Reason.NO_BANDWIDTH: "lower the rate or stop the stream first",
+    Reason.NO_SUCH_EYE: "the eyes are 0 and, on a device with two, 1",
 }

@@ -12,7 +12,7 @@ LED_UNITS = 10_000
 MAX_PREVIEW_CHUNK = 224
 
 _Rate = Annotated[float, Wire("H", 10)]
-_Gain = Annotated[float, Wire("H", 100)]
+Gain = Annotated[float, Wire("H", 100)]
 _LedLevel = Annotated[float, Wire("H", LED_UNITS)]
 
 
@@ -55,6 +55,7 @@ class Reason(IntEnum):
     SAVE_FAILED = 9
     NO_IMAGE = 10
     NO_BANDWIDTH = 11
+    NO_SUCH_EYE = 12
 
 
 class Status(Message, frozen=True):
@@ -117,10 +118,12 @@ class Config(Reply, frozen=True):
     roi_width: U16
     roi_height: U16
     exposure_us: U32
-    gain: _Gain
+    gain: Gain
     led_level: _LedLevel
     led_cap: _LedLevel
     auto_exposure: Flag
+    eye: U8 = 0
+    """Whose ROI, and whose camera's exposure, these are."""
 
 
 class Time(Reply, frozen=True):
@@ -153,6 +156,8 @@ class GetInfo(Command, frozen=True):
 class GetConfig(Command, frozen=True):
     TYPE = 0x81
 
+    eye: U8 = 0
+
 
 class StartStream(Command, frozen=True):
     TYPE = 0x82
@@ -175,17 +180,21 @@ class SetRoi(Command, frozen=True):
     y: U16
     width: U16
     height: U16
+    eye: U8 = 0
 
 
 class ClearRoi(Command, frozen=True):
     TYPE = 0x86
+
+    eye: U8 = 0
 
 
 class SetExposure(Command, frozen=True):
     TYPE = 0x87
 
     exposure_us: U32
-    gain: _Gain
+    gain: Gain
+    eye: U8 = 0
 
 
 class SetLed(Command, frozen=True):
@@ -212,3 +221,4 @@ class GetPreview(Command, frozen=True):
     max_side: U8
     offset: U16
     max_length: U8
+    eye: U8 = 0

@@ -54,7 +54,7 @@ static inline void report_message(const pupilwire_parser *parser, uint8_t type) 
              n.boot_id, n.eyes, n.width, n.height, n.frame_rate_dhz);
     } else if (pupilwire_read_config(parser, &c)) {
         EMIT(type, c.id, c.streaming, c.rate_hz, c.roi_x, c.roi_y, c.roi_width, c.roi_height,
-             c.exposure_us, c.gain, c.led_level, c.led_cap, c.auto_exposure);
+             c.exposure_us, c.gain, c.led_level, c.led_cap, c.auto_exposure, c.eye);
     } else if (pupilwire_read_time(parser, &t)) {
         EMIT(type, t.id, t.sent_us, t.held_us);
     } else if (pupilwire_read_preview_chunk(parser, &p)) {
@@ -72,15 +72,15 @@ static inline void report_message(const pupilwire_parser *parser, uint8_t type) 
 static inline void report_commands(void) {
     uint8_t out[PUPILWIRE_COMMAND_BYTES];
     EMIT_COMMAND(pupilwire_get_info(out, 1));
-    EMIT_COMMAND(pupilwire_get_config(out, 2));
+    EMIT_COMMAND(pupilwire_get_config(out, 2, 1));
     EMIT_COMMAND(pupilwire_start_stream(out, 3));
     EMIT_COMMAND(pupilwire_stop_stream(out, 4));
     EMIT_COMMAND(pupilwire_set_rate(out, 5, 60));
-    EMIT_COMMAND(pupilwire_set_roi(out, 6, 40, 20, 260, 200));
-    EMIT_COMMAND(pupilwire_clear_roi(out, 7));
-    EMIT_COMMAND(pupilwire_set_exposure(out, 8, 70000, 250));
+    EMIT_COMMAND(pupilwire_set_roi(out, 6, 40, 20, 260, 200, 1));
+    EMIT_COMMAND(pupilwire_clear_roi(out, 7, 1));
+    EMIT_COMMAND(pupilwire_set_exposure(out, 8, 70000, 250, 1));
     EMIT_COMMAND(pupilwire_set_led(out, 9, 1250));
     EMIT_COMMAND(pupilwire_save_settings(out, 10));
     EMIT_COMMAND(pupilwire_sync_time(out, 0xABCD));
-    EMIT_COMMAND(pupilwire_get_preview(out, 12, 513, 80, 4000, 86));
+    EMIT_COMMAND(pupilwire_get_preview(out, 12, 513, 80, 4000, 86, 1));
 }
