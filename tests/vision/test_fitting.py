@@ -26,28 +26,25 @@ def labelled(tmp_path):
     return read_set(tmp_path)
 
 
-def share_found_at_their_truth(scenes):
-    hits = [
-        (pupil := Tracker().update(scene.frame)).found
-        and distance(pupil, *scene.centre) < 0.15 * scene.radius
+def median_error_radii(scenes):
+    """Of the pupils found: many scenes are too hard on purpose."""
+    errors = [
+        distance(pupil, *scene.centre) / scene.radius
         for scene in scenes
-        if scene.shown > 0.9
+        if (pupil := Tracker().update(scene.frame)).found
     ]
-    assert len(hits) >= 15
-    return np.mean(hits)
+    assert len(errors) >= 20
+    return np.median(errors)
 
 
 def test_painted_eyes_have_their_pupil_where_they_say():
     dice = Dice(1000)
-    assert (
-        share_found_at_their_truth(photograph(paint_eye(dice, False), dice) for _ in range(60))
-        > 0.8
-    )
+    assert median_error_radii(photograph(paint_eye(dice), dice) for _ in range(60)) < 0.06
 
 
 def test_varied_copies_of_real_scenes_keep_their_truth(labelled):
     scenes = real.labelled_scenes(labelled, Tracker())
-    assert share_found_at_their_truth(real.varied(scenes, 40, Dice(0))) > 0.8
+    assert median_error_radii(real.varied(scenes, 40, Dice(0))) < 0.06
 
 
 def test_labels_move_with_the_altered_copies(labelled):
