@@ -27,6 +27,8 @@ class CameraMode(msgspec.Struct, frozen=True):
     width: int
     height: int
     fps: float
+    crop: tuple[int, ...] = ()
+    """The part of the sensor that its mode reads, where the driver says: x, y, width, height."""
 
     def __str__(self) -> str:
         return f"{self.width}x{self.height} at {self.fps:g} frames a second"

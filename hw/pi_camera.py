@@ -129,7 +129,7 @@ class PiCamera:
             )
         )
         width, height = self._camera.camera_configuration()["main"]["size"]
-        return CameraMode(width, height, fps)
+        return CameraMode(width, height, fps, tuple(sensor["crop_limits"]))
 
     def _steady_controls(self, focus_mm: float | None) -> dict[str, object]:
         """Whatever else this camera would adjust or enhance by itself."""
