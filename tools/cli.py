@@ -18,6 +18,10 @@ import typer
 from hw.errors import PupiledgeError
 from pupilwire import WireError
 from tools import commands
+from tools.log_limit import RepeatLimit
+
+_FATAL_SIGNALS = ("TERM", "HUP", "QUIT", "ABRT", "USR1", "USR2", "ALRM", "VTALRM", "XCPU", "PWR")
+"""By default these end a process on the spot. Python itself turns SIGINT into an exception."""
 
 
 def _print_version(wanted: bool) -> None:
@@ -70,12 +74,16 @@ def main() -> None:
     os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")
     # A small file can claim billions of pixels; refuse it before decoding.
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(1 << 26))
-    logging.basicConfig(format="%(message)s")
+    handler = logging.StreamHandler()
+    handler.addFilter(RepeatLimit())
+    logging.basicConfig(format="%(message)s", handlers=[handler])
     for package in ("edge", "hw", "tools"):
         logging.getLogger(package).setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, _unwind)
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, _unwind)
+    for name in _FATAL_SIGNALS:
+        # One that is ignored, as under nohup, stays so.
+        number = getattr(signal, f"SIG{name}", None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _unwind)
     try:
         build_app()(prog_name="pupiledge")
     except (PupiledgeError, WireError) as error:
