@@ -1,6 +1,7 @@
-"""Starts the installed firmware on a picture of an eye, and expects a pupil on the wire."""
+"""Starts the installed firmware as its own user on a picture, and expects a pupil on the wire."""
 
 import os
+import shutil
 import subprocess
 import tempfile
 import tty
@@ -17,8 +18,10 @@ with tempfile.TemporaryDirectory() as folder:
     cv2.imwrite(f"{folder}/eye.png", cv2.GaussianBlur(eye, (5, 5), 1))
     robot, device = os.openpty()
     tty.setraw(device)
+    for path in (folder, os.ttyname(device)):
+        shutil.chown(path, "pupiledge")
     options = ["--camera", f"{folder}/eye.png", "--port", os.ttyname(device)]
-    command = ["/usr/local/bin/pupiledge", "run", *options]
+    command = ["runuser", "-u", "pupiledge", "--", "/usr/local/bin/pupiledge", "run", *options]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0 and "Compiling" not in result.stderr, result.stderr
     (sample,) = [each for each in Decoder().feed(os.read(robot, 999)) if isinstance(each, Sample)]
