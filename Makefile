@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 FUZZ_SECONDS ?= 600
 
 .PHONY: install demo test lint format test-c test-picamera2 test-browser test-ros2 test-aarch64 \
-	test-bookworm test-trixie test-wheel bench-wire fuzz
+	test-bookworm test-trixie test-pi test-wheel lint-shell bench-run bench-wire soak fuzz
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -26,6 +26,11 @@ lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# Needs shellcheck.
+lint-shell:
+	grep -rlE '^#!.*sh$$' .ci deploy tests/appliance | xargs shellcheck
 
 format: $(VENV)/.dev-installed
 	$(BIN)/ruff check --fix .
@@ -42,7 +47,7 @@ build/picamera2: | install
 		jsonschema attrs jsonschema-specifications referencing rpds-py
 
 test-picamera2: build/picamera2
-	PYTHONPATH=build/picamera2 $(BIN)/pytest -m picamera2 tests/firmware
+	PYTHONPATH=build/picamera2 $(BIN)/pytest -m picamera2 tests/hardware
 
 # Needs chromium on the PATH.
 test-browser: $(VENV)/.browser-installed
@@ -60,8 +65,21 @@ test-aarch64: install
 test-bookworm test-trixie: test-%:
 	.ci/root $*
 
+# On a Pi. The environment keeps the system's numpy, for the system's picamera2.
+test-pi:
+	/usr/bin/python3 -m venv --system-site-packages build/pi
+	build/pi/bin/pip install --quiet --editable '.[test]' \
+		"numpy==$$(/usr/bin/python3 -c 'import numpy; print(numpy.__version__)')"
+	build/pi/bin/pytest -m pi tests/hardware
+
 test-wheel: $(VENV)/.dev-installed
 	.ci/wheel $(BIN)/python
+
+bench-run: install
+	$(BIN)/python -m tests.hardware.budgets
+
+soak: install
+	$(BIN)/python -m tests.soak
 
 bench-wire: install
 	$(BIN)/python -m tests.wire.benchmark
