@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from edge.calibrator.session import CALIBRATION_COMMANDS, Calibrator
 from edge.channel import Channel
 from edge.controls import Controls
 from edge.saver import Saver
@@ -29,12 +30,20 @@ class _Save(NamedTuple):
 
 
 class CommandHandler:
-    def __init__(self, controls: Controls, info: Info, clock: Clock, saver: Saver | None) -> None:
+    def __init__(
+        self,
+        controls: Controls,
+        info: Info,
+        clock: Clock,
+        saver: Saver | None,
+        calibrator: Calibrator,
+    ) -> None:
         self.time_asked_us = -inf
         self._controls = controls
         self._info = info
         self._clock = clock
         self._saver = saver
+        self._calibrator = calibrator
         self._save: _Save | None = None
 
     def serve(self, channel: Channel) -> None:
@@ -57,6 +66,8 @@ class CommandHandler:
         eye = getattr(command, "eye", 0)
         if eye >= self._info.eyes:
             raise Refused(Reason.NO_SUCH_EYE)
+        if isinstance(command, CALIBRATION_COMMANDS):
+            return self._calibrator.execute(command)
         match command:
             case messages.GetInfo():
                 return replace(self._info, id=command.id)

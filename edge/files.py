@@ -16,6 +16,10 @@ def default_settings_path() -> Path:
     return platformdirs.user_config_path(_APPLICATION) / "pupiledge.toml"
 
 
+def default_profiles_path() -> Path:
+    return platformdirs.user_state_path(_APPLICATION) / "profiles"
+
+
 def state_path(port: str, suffix: str) -> Path:
     """Named after the port, so that several devices can run side by side."""
     name = port.removeprefix("/dev/").strip("/").replace("/", "-")

@@ -49,7 +49,7 @@ class Health:
         """Samples that the port could not carry."""
         return self._port.outbox.samples_dropped
 
-    def report(self, channels: list[Channel], now_us: int) -> None:
+    def report(self, channels: list[Channel], calibration: CalibrationState, now_us: int) -> None:
         mode, vitals = self._feeds[0].camera.mode, self._vitals()
         elapsed_s = (now_us - self._reported_us) / 1e6
         frame_rate_hz = (self.frames - self._reported_frames) / elapsed_s / len(self._feeds)
@@ -72,7 +72,7 @@ class Health:
                     streaming=channel.streaming,
                     led_state=self._led.state,
                     led_level=0.0 if self._led.failed else self._led.output,
-                    calibration_state=CalibrationState.UNCALIBRATED,
+                    calibration_state=calibration,
                     temperature_c=vitals.temperature_c,
                 )
             )

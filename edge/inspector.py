@@ -88,7 +88,7 @@ def _diagnose(
         step,
         b"".join(
             inspection.GLINT.pack(round(x * units), round(y * units))
-            for x, y in pipeline.glints_px()
+            for x, y in pipeline.glints_px(frame)
         ),
     )
 

@@ -5,6 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from edge import budget
+from edge.calibrator.profiles import FixedProfile, Profiles
+from edge.calibrator.session import Calibrator
+from edge.calibrator.worker import ChildWorker, Worker
 from edge.channel import Channel
 from edge.commands import CommandHandler
 from edge.controls import Controls
@@ -13,7 +16,7 @@ from edge.feed import Feed
 from edge.health import Health
 from edge.identity import FIRMWARE_VERSION, new_boot_id
 from edge.led import Led
-from edge.pipeline import Pipeline, pipelines_for
+from edge.pipeline import Pipeline, optics_of, pipelines_for
 from edge.saver import Saver
 from edge.settings import Settings
 from hw.board import Vitals
@@ -69,6 +72,8 @@ class FrameLoop:
         observers: Sequence[Observer] = (),
         listener: Listener | None = None,
         save: Callable[[Settings], None] | None = None,
+        profiles: Profiles | None = None,
+        worker: Worker | None = None,
         boot_id: int | None = None,
         vitals: Callable[[], Vitals] = Vitals,
         heartbeat: Callable[[], None] = lambda: None,
@@ -106,7 +111,18 @@ class FrameLoop:
             mode.height,
             mode.fps,
         )
-        self._commands = CommandHandler(self._controls, info, clock, self._saver)
+        shown = [
+            (pipeline, feed.camera.mode) for feed in self._feeds for pipeline in feed.pipelines
+        ]
+        self.calibrator = Calibrator(
+            [pipeline for pipeline, _ in shown],
+            [optics_of(settings.gaze, its_mode, pipeline.eye) for pipeline, its_mode in shown],
+            settings.gaze.profile,
+            profiles or FixedProfile(),
+            worker or ChildWorker(),
+            clock,
+        )
+        self._commands = CommandHandler(self._controls, info, clock, self._saver, self.calibrator)
 
         now_us = clock.now_us()
         self.health = Health(self.boot_id, self._feeds, self._led, self._port, vitals, now_us)
@@ -131,6 +147,7 @@ class FrameLoop:
         self._led.allow(False)
         for channel in self._channels[1:]:
             channel.link.close()
+        self.calibrator.close()
         if self._saver:
             self._saver.close()
 
@@ -163,7 +180,7 @@ class FrameLoop:
         self, settings: Settings, camera: Camera, detector: "Detector", second: SecondEye | None
     ) -> list[Feed]:
         detectors = [detector, second.detector] if second else [detector]
-        pipelines = pipelines_for(settings.tracker, detectors, self.boot_id % EPOCH_MODULUS)
+        pipelines = pipelines_for(settings, detectors, self.boot_id % EPOCH_MODULUS)
         views = [(camera, pipelines)]
         if second and second.camera:
             views = [(camera, pipelines[:1]), (second.camera, pipelines[1:])]
@@ -212,6 +229,8 @@ class FrameLoop:
         for channel in self._channels:
             if frame.capture_time_us >= channel.inspector.due_us:
                 channel.inspector.observe(frame, sample, pipeline, self._clock.now_us() - began_us)
+        if self.calibrator.busy:
+            self.calibrator.observe(frame, sample)
         for observer in self._observers:
             observer(frame, sample)
         return sample
@@ -246,7 +265,9 @@ class FrameLoop:
             self._heartbeat()
             self._led.retry()
         if now_us >= self.health.status_due_us:
-            self.health.report(self._channels, now_us)
+            self.health.report(self._channels, self.calibrator.state, now_us)
+        if self.calibrator.busy:
+            self.calibrator.poll()
         for channel in self._channels:
             self._commands.serve(channel)
             if (wanted := channel.previewer.waiting) and feed.shows(wanted.eye):

@@ -24,7 +24,7 @@ def make_detector(method: str, notify: Callable[[str], None] = lambda _notice: N
     if method not in METHODS:
         raise ValueError(f"unknown method {method!r}: use {', '.join(METHODS)}")
     from edge.tracker import PaperDetector, Tracker
-    from edge.vision.cache import ENTRY, ensure_compiled
+    from edge.vision.cache import ENTRY, GAZE_ENTRY, ensure_compiled
 
-    ensure_compiled(notify, ENTRY if method == "default" else "edge.vision.papers")
+    ensure_compiled(notify, ENTRY if method == "default" else "edge.vision.papers", GAZE_ENTRY)
     return Tracker() if method == "default" else PaperDetector(method)

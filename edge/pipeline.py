@@ -4,18 +4,25 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from calibration.mapping import Mapping, Placement
+from calibration.records import MAX_LEDS, Optics, Point
+from edge.gaze.report import CLOSED, EVENTS, HAS_GAZE, HAS_PUPIL
+from edge.gaze.workspace import OUTPUT
 from edge.methods import MIN_SIDE
 from edge.pupil import Clusters
-from edge.settings import BothEyes, Roi, TrackerSettings
-from hw.camera import Frame
+from edge.settings import BothEyes, GazeSettings, Roi, Settings
+from hw.camera import CameraMode, Frame, Image
 from hw.errors import PupiledgeError
-from pupilwire import Method, Sample, State
-from pupilwire.sample import SEQUENCE_MODULUS
+from pupilwire import Event, Method, Sample, State
+from pupilwire.sample import EPOCH_MODULUS, SEQUENCE_MODULUS
 
 if TYPE_CHECKING:
     from edge.methods import Detector
 
 _WIRE_METHODS = {method.value: method for method in Method}
+_EVENTS = tuple(Event(bits) for bits in range(EVENTS + 1))
+_TRACKING = State.TRACKING
+_OUTPUT_UNIT = 1 / OUTPUT
 
 
 class RoiError(PupiledgeError):
@@ -41,13 +48,19 @@ class Pipeline:
         boot_epoch: int = 0,
         eye: int = 0,
         both_eyes: BothEyes | None = None,
+        gaze: GazeSettings | None = None,
     ) -> None:
+        # Not before the detector was made, which has these kernels compiled in a child process.
+        from edge.gaze.estimator import GazeEstimator
+
         self.eye = eye
         self._detector = detector
         self._roi = roi
         self._both_eyes = both_eyes
         self._boot_epoch = boot_epoch
+        self._gaze = GazeEstimator(gaze or GazeSettings())
         self._sequence = -1
+        self._calibration_epoch = self._left = self._top = 0
 
     @property
     def roi(self) -> Roi | None:
@@ -71,48 +84,94 @@ class Pipeline:
     def clusters(self) -> Clusters:
         return self._detector.clusters()
 
-    def glints_px(self) -> Sequence[tuple[float, float]]:
-        return ()
+    @property
+    def sees_pupil(self) -> bool:
+        return self._gaze.sees_pupil
+
+    @property
+    def placement(self) -> Placement | None:
+        return self._gaze.placement
+
+    def spots_px(self, frame: Frame) -> list[Point]:
+        """Every small highlight around the pupil of the frame just measured."""
+        return self._gaze.spots_px(self._cropped(frame.image)) if self.sees_pupil else []
+
+    def glints_px(self, frame: Frame) -> list[Point]:
+        """Until a calibration tells glints from other highlights, those nearest the pupil."""
+        return (
+            self._gaze.glints_px() if self._gaze.follows_glints else self.spots_px(frame)[:MAX_LEDS]
+        )
+
+    def calibrate(self, mapping: Mapping | None, placement: Placement | None = None) -> None:
+        self._gaze.calibrate(mapping, placement)
+        self._calibration_epoch = (self._calibration_epoch + 1) % EPOCH_MODULUS
 
     def set_roi(self, roi: Roi | None) -> None:
         if roi != self._roi:
             self._roi = roi
+            self._move_to(0, 0)
             self.reset()
 
     def reset(self) -> None:
         """Forget where the pupil was."""
         self._detector.reset()
+        self._gaze.reset()
 
     def measure(self, frame: Frame) -> Sample:
         """Coordinates are those of the full frame, whatever the ROI."""
-        image, left, top = frame.image, 0, 0
+        image, time_us = frame.image, frame.capture_time_us
         if self._roi or self._both_eyes:
-            roi = self.region(image.shape[1], image.shape[0])
-            left, top = roi.x, roi.y
-            image = image[top : top + roi.height, left : left + roi.width]
+            image = self._cropped(image)
         pupil = self._detector.update(image)
-        if not pupil.found:
-            return self.without_pupil(State.LOST, frame.capture_time_us)
-        return Sample(
+        flags, yaw, pitch, diameter, openness = self._gaze.update(image, time_us, pupil)
+        if not flags & HAS_PUPIL:
+            state = State.EYE_CLOSED if flags & CLOSED else State.LOST
+            return self.without_pupil(state, time_us, _EVENTS[flags & EVENTS])
+        has_gaze = flags & HAS_GAZE
+        return Sample(  # By position, which is the quicker.
             self._next_sequence(),
-            frame.capture_time_us,
-            State.TRACKING,
-            eye=self.eye,
-            method=_WIRE_METHODS[pupil.method],
-            confidence=pupil.confidence,
-            x_px=pupil.x_px + left,
-            y_px=pupil.y_px + top,
-            radius_px=pupil.radius_px,
-            semi_major_px=pupil.semi_major_px,
-            semi_minor_px=pupil.semi_minor_px,
-            angle_deg=pupil.angle_deg,
-            boot_epoch=self._boot_epoch,
+            time_us,
+            _TRACKING,
+            0,
+            self.eye,
+            _WIRE_METHODS[pupil.method],
+            pupil.confidence,
+            pupil.x_px + self._left,
+            pupil.y_px + self._top,
+            pupil.radius_px,
+            pupil.semi_major_px,
+            pupil.semi_minor_px,
+            pupil.angle_deg,
+            yaw * _OUTPUT_UNIT if has_gaze else None,
+            pitch * _OUTPUT_UNIT if has_gaze else None,
+            diameter * _OUTPUT_UNIT if diameter else None,
+            openness * _OUTPUT_UNIT,
+            _EVENTS[flags & EVENTS],
+            self._boot_epoch,
+            self._calibration_epoch,
         )
 
-    def without_pupil(self, state: State, time_us: int) -> Sample:
+    def without_pupil(self, state: State, time_us: int, events: Event = _EVENTS[0]) -> Sample:
         return Sample(
-            self._next_sequence(), time_us, state, eye=self.eye, boot_epoch=self._boot_epoch
+            self._next_sequence(),
+            time_us,
+            state,
+            eye=self.eye,
+            openness=0.0 if state is State.EYE_CLOSED else None,
+            events=events,
+            boot_epoch=self._boot_epoch,
+            calibration_epoch=self._calibration_epoch,
         )
+
+    def _cropped(self, image: Image) -> Image:
+        roi = self.region(image.shape[1], image.shape[0])
+        if roi.x != self._left or roi.y != self._top:
+            self._move_to(roi.x, roi.y)
+        return image[roi.y : roi.y + roi.height, roi.x : roi.x + roi.width]
+
+    def _move_to(self, left: int, top: int) -> None:
+        self._left, self._top = left, top
+        self._gaze.move_to(left, top)
 
     def _next_sequence(self) -> int:
         self._sequence = (self._sequence + 1) % SEQUENCE_MODULUS
@@ -120,11 +179,17 @@ class Pipeline:
 
 
 def pipelines_for(
-    tracker: TrackerSettings, detectors: Sequence["Detector"], boot_epoch: int = 0
+    settings: Settings, detectors: Sequence["Detector"], boot_epoch: int = 0
 ) -> list[Pipeline]:
     """One for each detector."""
+    tracker = settings.tracker
     rois = (tracker.roi, tracker.second_roi)
     return [
-        Pipeline(detector, rois[eye], boot_epoch, eye, tracker.both_eyes)
+        Pipeline(detector, rois[eye], boot_epoch, eye, tracker.both_eyes, settings.gaze)
         for eye, detector in enumerate(detectors)
     ]
+
+
+def optics_of(gaze: GazeSettings, mode: CameraMode, eye: int) -> Optics:
+    leds_mm = gaze.second_leds_mm if eye and gaze.second_leds_mm else gaze.leds_mm
+    return Optics(mode.width, mode.height, gaze.focal_length_px, leds_mm, mode.crop)

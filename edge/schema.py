@@ -89,6 +89,8 @@ def _unknown_key(key: str, kind: type[msgspec.Struct], prefix: str) -> str:
 
 def _describe(allowed: inspect.Type) -> str:
     match allowed:
+        case inspect.Metadata(extra_json_schema={"description": str(description)}):
+            return description
         case inspect.IntType(ge=low, le=high) | inspect.FloatType(ge=low, le=high):
             noun = "a whole number" if isinstance(allowed, inspect.IntType) else "a number"
             return noun if low is None or high is None else f"{noun} from {low} to {high}"

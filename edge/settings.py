@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+from calibration.records import MAX_LEDS, MAX_PX_PER_MM
 from edge.methods import MAX_SIDE, METHODS, MIN_SIDE
 from pupilwire.messages import LED_UNITS
 
@@ -13,11 +14,18 @@ MAX_EXPOSURE_US = 100_000
 MAX_GAIN = 64
 MAX_IRRADIANCE_W_M2 = 10.0
 """A tenth of the limit quoted from IEC 62471 for long exposure of the cornea to infrared."""
+PROFILE_NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,15}\Z"
+_NAME_RULE = "a name of 1 to 16 letters, digits, - and _"
 
 _Side = Annotated[int, Meta(ge=MIN_SIDE, le=MAX_SIDE)]
 _Corner = Annotated[int, Meta(ge=0, le=MAX_SIDE - MIN_SIDE)]
 _Name = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
 _Duty = Annotated[float, Meta(ge=0, le=1)]
+_Offset = Annotated[float, Meta(ge=-200, le=200)]
+_Leds = Annotated[
+    tuple[tuple[_Offset, _Offset, _Offset], ...],
+    Meta(max_length=MAX_LEDS, description=f"up to {MAX_LEDS} of [x, y, z], in millimetres"),
+]
 BothEyes = Literal["side_by_side", "stacked"]
 
 
@@ -104,6 +112,27 @@ class LedSettings(_Table, frozen=True):
         return self.cap / 2 if self.level is None else min(self.level, self.cap)
 
 
+class GazeSettings(_Table, frozen=True):
+    profile: Annotated[str, Meta(pattern=PROFILE_NAME, description=_NAME_RULE)] | None = None
+    """The one to start with; by default, the last saved or loaded."""
+    folder: _Name | None = None
+    focal_length_px: Annotated[float, Meta(ge=10, le=100_000)] | None = None
+    leds_mm: _Leds = ()
+    """From the lens: right and down in the picture, and towards the eye."""
+    second_leds_mm: _Leds = ()
+    """Those of eye 1, if they differ."""
+    px_per_mm: Annotated[float, Meta(ge=1, le=MAX_PX_PER_MM)] | None = None
+    """At the pupil. It gives a diameter without a calibration."""
+    filter: bool = False
+    filter_cutoff_hz: Annotated[float, Meta(ge=0.1, le=100)] = 1.0
+    filter_beta: Annotated[float, Meta(ge=0, le=100)] = 0.5
+    """Hertz of cutoff added for each degree a second."""
+
+    def __post_init__(self) -> None:
+        if (self.leds_mm or self.second_leds_mm) and not self.focal_length_px:
+            raise ValueError("the LEDs' positions need focal_length_px too")
+
+
 class LinkSettings(_Table, frozen=True):
     port: _Name = "/dev/ttyAMA0"
     baud: Annotated[int, Meta(ge=1200, le=3_000_000)] = 115_200
@@ -120,6 +149,7 @@ class Settings(_Table, frozen=True):
     tracker: TrackerSettings = field(default_factory=TrackerSettings)
     led: LedSettings = field(default_factory=LedSettings)
     link: LinkSettings = field(default_factory=LinkSettings)
+    gaze: GazeSettings = field(default_factory=GazeSettings)
 
     def __post_init__(self) -> None:
         if self.camera.second_source and self.tracker.both_eyes:

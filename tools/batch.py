@@ -5,15 +5,16 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from edge.pipeline import pipelines_for
-from edge.settings import TrackerSettings
+from edge.pipeline import optics_of, pipelines_for
+from edge.settings import Settings
+from hw.camera import CameraMode
 from hw.errors import PupiledgeError
 from tools import sample_csv
 from tools.detectors import load_detector
 from tools.outputs import STANDARD_OUTPUT, refuse_to_overwrite, text_output
 from tools.overlay import draw_fit, overlay_sink
 from tools.progress import with_progress
-from tools.sources import check_frame_size, open_input
+from tools.sources import check_frame_size, open_input, stored_profile
 
 log = logging.getLogger(__name__)
 
@@ -23,11 +24,11 @@ def track_file(
     csv: Path,
     overlay: Path | None,
     *,
-    tracker: TrackerSettings,
+    settings: Settings,
     stills: bool,
     other_inputs: list[Path],
 ) -> None:
-    footage = open_input(source)
+    footage, tracker, profile = open_input(source), settings.tracker, stored_profile(source)
     for output in filter(None, (csv, overlay)):
         refuse_to_overwrite(output, [source, *footage.files, *other_inputs])
     if overlay and overlay.resolve() == csv.resolve():
@@ -40,7 +41,7 @@ def track_file(
             overlay_sink(overlay, footage.fps, footage.frame_count)
         )
         detectors = [load_detector(tracker.method) for _ in range(2 if tracker.both_eyes else 1)]
-        pipelines = pipelines_for(tracker, detectors)
+        pipelines = pipelines_for(settings, detectors)
         table.write(sample_csv.TRACK_HEADER)
         # A bar would take over standard output.
         shown = (
@@ -57,6 +58,11 @@ def track_file(
                 check_frame_size(width, height, path)
                 for pipeline in pipelines:
                     pipeline.check_size(width, height)
+                if profile:
+                    mode = CameraMode(width, height, footage.fps)
+                    optics = [optics_of(settings.gaze, mode, each.eye) for each in pipelines]
+                    for eye, calibrated in profile.at_start(None, optics)[1].items():
+                        pipelines[eye].calibrate(calibrated.mapping)
             samples = []
             for pipeline in pipelines:
                 if stills:

@@ -2,13 +2,15 @@
 
 import gc
 import logging
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from edge.files import state_path
+from edge.calibrator.profiles import ProfileFolder, Profiles
+from edge.files import default_profiles_path, state_path
 from edge.identity import next_boot_id
 from edge.loop import FrameLoop, Observer, SecondEye
 from edge.settings import LedSettings, LinkSettings, Settings
@@ -22,7 +24,7 @@ from hw.pwm_led import PwmLed
 from hw.serial_link import SerialLink
 from hw.systemd import Watchdog
 from tools.detectors import load_detector
-from tools.sources import is_live, open_camera
+from tools.sources import is_live, open_camera, stored_profile
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +52,8 @@ def open_illuminator(settings: Settings, stack: ExitStack) -> Illuminator:
         log.warning("the LED stays off until [led] states %s", ", ".join(led.missing_keys))
     if led.cap and is_live(settings.camera.source):
         log.info("LED on GPIO%d, capped at a duty of %g", led.pin, led.cap)
+        # Ctrl-Z would leave it lit.
+        stack.callback(signal.signal, signal.SIGTSTP, signal.signal(signal.SIGTSTP, signal.SIG_IGN))
         return stack.enter_context(closing(PwmLed(led.pin)))
     return ExternalLighting()
 
@@ -62,6 +66,12 @@ def open_second_eye(settings: Settings, clock: Clock, stack: ExitStack) -> Secon
         return SecondEye(detector)
     its_own = replace(settings, camera=replace(settings.camera, source=source))
     return SecondEye(detector, stack.enter_context(closing(open_camera(its_own, clock))))
+
+
+def open_profiles(settings: Settings) -> Profiles:
+    """This machine's calibration says nothing of the eye in a recording, which has its own."""
+    folder = Path(settings.gaze.folder or default_profiles_path()).expanduser()
+    return stored_profile(Path(settings.camera.source).expanduser()) or ProfileFolder(folder)
 
 
 @contextmanager
@@ -95,6 +105,7 @@ def open_firmware(
             observers=observers,
             listener=open_listener(settings.link, stack) if with_port else None,
             save=save,
+            profiles=open_profiles(settings),
             boot_id=next_boot_id(state_path(port, ".boot")) if with_port else None,
             vitals=stack.enter_context(closing(VitalsMonitor())).latest if model_name() else Vitals,
             heartbeat=stack.enter_context(closing(Watchdog())).feed,

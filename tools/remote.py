@@ -9,7 +9,7 @@ import msgspec
 
 from edge.files import replacing
 from hw.errors import PupiledgeError
-from pupilwire import Device
+from pupilwire import Calibration, Device
 
 Answer = dict[str, Any]
 
@@ -35,6 +35,12 @@ def _preview(device: Device, file: Path, max_side: int = 80, eye: int = 0) -> An
     return {"file": str(file), "width": width, "height": height, "step": step}
 
 
+def _recentre(
+    device: Device, yaw_deg: float = 0.0, pitch_deg: float = 0.0, eye: int = -1
+) -> Calibration:
+    return device.recentre(yaw_deg, pitch_deg, None if eye == -1 else eye)
+
+
 _CALLS: dict[str, Callable[..., Any]] = {
     "info": Device.info,
     "config": Device.config,
@@ -46,6 +52,9 @@ _CALLS: dict[str, Callable[..., Any]] = {
     "exposure": Device.set_exposure,
     "led": Device.set_led,
     "save": Device.save_settings,
+    "calibration": Device.calibration,
+    "recentre": _recentre,
+    "profile": Device.load_profile,
     "sync": _sync,
     "preview": _preview,
 }
@@ -77,8 +86,8 @@ def parse_request(words: list[str]) -> Callable[[Device], Answer]:
 
 
 def _parse_value(parameter: inspect.Parameter, text: str) -> object:
-    if parameter.annotation is Path:
-        return Path(text)
+    if parameter.annotation in (Path, str):
+        return parameter.annotation(text)
     whole = parameter.annotation is int
     try:
         return int(text) if whole else float(text)

@@ -5,26 +5,31 @@ from functools import lru_cache
 from pupilwire import Sample
 
 _PUPIL_COLUMNS = "found,x_px,y_px,radius_px,confidence,semi_major_px,semi_minor_px,angle_deg,method"
-TRACK_HEADER = f"frame,{_PUPIL_COLUMNS},time_s,file,eye\n"
-MONITOR_HEADER = (
-    f"sequence,{_PUPIL_COLUMNS},eye,state,capture_time_us,age_us,"
-    "yaw_deg,pitch_deg,diameter_mm,openness,events\n"
-)
+_GAZE_COLUMNS = "yaw_deg,pitch_deg,diameter_mm,openness,events"
+TRACK_HEADER = f"frame,{_PUPIL_COLUMNS},time_s,file,eye,state,{_GAZE_COLUMNS}\n"
+MONITOR_HEADER = f"sequence,{_PUPIL_COLUMNS},eye,state,capture_time_us,age_us,{_GAZE_COLUMNS}\n"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def track_row(index: int, sample: Sample, file_name: str) -> str:
     seconds = sample.capture_time_us / 1e6
-    return f"{index},{_pupil_cells(sample)},{seconds:.6f},{_text_cell(file_name)},{sample.eye}\n"
+    return (
+        f"{index},{_pupil_cells(sample)},{seconds:.6f},{_text_cell(file_name)},{sample.eye},"
+        f"{sample.state},{_gaze_cells(sample)}\n"
+    )
 
 
 def monitor_row(sample: Sample) -> str:
-    optional = (sample.yaw_deg, sample.pitch_deg, sample.diameter_mm, sample.openness)
-    cells = ",".join("" if value is None else f"{value:.3f}" for value in optional)
     return (
         f"{sample.sequence},{_pupil_cells(sample)},{sample.eye},{sample.state},"
-        f"{sample.capture_time_us},{sample.age_us},{cells},{int(sample.events)}\n"
+        f"{sample.capture_time_us},{sample.age_us},{_gaze_cells(sample)}\n"
     )
+
+
+def _gaze_cells(sample: Sample) -> str:
+    optional = (sample.yaw_deg, sample.pitch_deg, sample.diameter_mm, sample.openness)
+    cells = ",".join("" if value is None else f"{value:.3f}" for value in optional)
+    return f"{cells},{int(sample.events)}"
 
 
 def _pupil_cells(sample: Sample) -> str:

@@ -4,14 +4,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from edge.methods import MAX_SIDE, MIN_SIDE
-from edge.settings import CameraSettings, Settings, TrackerSettings
+from edge.settings import CameraSettings, GazeSettings, Settings, TrackerSettings
 from hw.camera import Camera, CameraMode
 from hw.clock import Clock
 from hw.errors import InputError
 from hw.reopening import ReopeningCamera
 
 if TYPE_CHECKING:
+    from edge.calibrator.profiles import FixedProfile
     from hw.footage import Footage
 
 DEFAULT_FOOTAGE_FPS = 30.0
@@ -73,11 +76,33 @@ def open_input(path: Path, default_fps: float = DEFAULT_FOOTAGE_FPS) -> "Footage
     return open_recording(path) if is_recording(path) else open_footage(path, default_fps)
 
 
-def tracker_settings_for(path: Path, own: TrackerSettings) -> TrackerSettings:
-    """A recording is tracked as it was when made, unless the user's settings say otherwise."""
-    if own == TrackerSettings() and path.is_file():
-        from tools.recording import is_recording, recorded_settings
+def _is_recording(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    from tools.recording import is_recording
 
-        if is_recording(path):
-            return recorded_settings(path).tracker
-    return own
+    return is_recording(path)
+
+
+def settings_for(path: Path, own: Settings) -> Settings:
+    """A recording is tracked as it was when made, unless the user's settings say otherwise."""
+    if not _is_recording(path):
+        return own
+    from tools.recording import recorded_settings
+
+    recorded = recorded_settings(path)
+    return replace(
+        own,
+        tracker=recorded.tracker if own.tracker == TrackerSettings() else own.tracker,
+        gaze=recorded.gaze if own.gaze == GazeSettings() else own.gaze,
+    )
+
+
+def stored_profile(path: Path) -> "FixedProfile | None":
+    """A recording's own calibration, or its lack of one; None for anything but a recording."""
+    if not _is_recording(path):
+        return None
+    from edge.calibrator.profiles import FixedProfile
+    from tools.recording import recorded_profile
+
+    return FixedProfile(recorded_profile(path))

@@ -20,7 +20,10 @@
 /* The most pixels of one preview chunk that it keeps: ask for no more. */
 #define PUPILWIRE_MAX_PREVIEW_PIXELS 86
 /* Room for any encoded command. */
-#define PUPILWIRE_COMMAND_BYTES 17
+#define PUPILWIRE_COMMAND_BYTES 24
+#define PUPILWIRE_MAX_NAME_BYTES 16
+/* In place of an error that has not been measured. */
+#define PUPILWIRE_NO_ERROR 0xFFFF
 
 enum pupilwire_type {
     PUPILWIRE_TYPE_SAMPLE = 0x01,
@@ -30,6 +33,8 @@ enum pupilwire_type {
     PUPILWIRE_TYPE_CONFIG = 0x12,
     PUPILWIRE_TYPE_TIME = 0x13,
     PUPILWIRE_TYPE_PREVIEW_CHUNK = 0x14,
+    PUPILWIRE_TYPE_CALIBRATION = 0x15,
+    PUPILWIRE_TYPE_TARGET_ERROR = 0x16,
     PUPILWIRE_TYPE_GET_INFO = 0x80,
     PUPILWIRE_TYPE_GET_CONFIG = 0x81,
     PUPILWIRE_TYPE_START_STREAM = 0x82,
@@ -41,7 +46,17 @@ enum pupilwire_type {
     PUPILWIRE_TYPE_SET_LED = 0x88,
     PUPILWIRE_TYPE_SAVE_SETTINGS = 0x89,
     PUPILWIRE_TYPE_SYNC_TIME = 0x8A,
-    PUPILWIRE_TYPE_GET_PREVIEW = 0x8B
+    PUPILWIRE_TYPE_GET_PREVIEW = 0x8B,
+    PUPILWIRE_TYPE_GET_CALIBRATION = 0x90,
+    PUPILWIRE_TYPE_BEGIN_CALIBRATION = 0x91,
+    PUPILWIRE_TYPE_ADD_TARGET = 0x92,
+    PUPILWIRE_TYPE_FIT_CALIBRATION = 0x93,
+    PUPILWIRE_TYPE_VALIDATE_TARGET = 0x94,
+    PUPILWIRE_TYPE_SAVE_CALIBRATION = 0x95,
+    PUPILWIRE_TYPE_CANCEL_CALIBRATION = 0x96,
+    PUPILWIRE_TYPE_RECENTRE = 0x97,
+    PUPILWIRE_TYPE_LOAD_PROFILE = 0x98,
+    PUPILWIRE_TYPE_GET_TARGET_ERROR = 0x99
 };
 
 enum pupilwire_state {
@@ -108,7 +123,27 @@ enum pupilwire_reason {
     PUPILWIRE_REASON_SAVE_FAILED = 9,
     PUPILWIRE_REASON_NO_IMAGE = 10,
     PUPILWIRE_REASON_NO_BANDWIDTH = 11,
-    PUPILWIRE_REASON_NO_SUCH_EYE = 12
+    PUPILWIRE_REASON_NO_SUCH_EYE = 12,
+    PUPILWIRE_REASON_OUT_OF_ORDER = 13,
+    PUPILWIRE_REASON_NO_PUPIL = 14,
+    PUPILWIRE_REASON_NO_FIXATION = 15,
+    PUPILWIRE_REASON_TOO_FEW_TARGETS = 16,
+    PUPILWIRE_REASON_TARGETS_IN_LINE = 17,
+    PUPILWIRE_REASON_POOR_FIT = 18,
+    PUPILWIRE_REASON_NOT_CALIBRATED = 19,
+    PUPILWIRE_REASON_NO_GAZE = 20,
+    PUPILWIRE_REASON_SLIPPED_TOO_FAR = 21,
+    PUPILWIRE_REASON_BAD_NAME = 22,
+    PUPILWIRE_REASON_NO_SUCH_PROFILE = 23,
+    PUPILWIRE_REASON_BAD_PROFILE = 24,
+    PUPILWIRE_REASON_OTHER_GEOMETRY = 25,
+    PUPILWIRE_REASON_WORK_FAILED = 26
+};
+
+enum pupilwire_target_role {
+    PUPILWIRE_TARGET_ROLE_FITTED = 0,
+    PUPILWIRE_TARGET_ROLE_DROPPED = 1,
+    PUPILWIRE_TARGET_ROLE_VALIDATION = 2
 };
 
 typedef struct {
@@ -179,6 +214,25 @@ typedef struct {
     uint8_t length;
     const uint8_t *pixels; /* inside the parser: valid until it is fed again */
 } pupilwire_preview_chunk;
+
+typedef struct {
+    uint16_t id;
+    uint8_t state;
+    uint16_t command_id;                 /* which command the next two are about */
+    uint8_t busy, failure;               /* failure is a pupilwire_reason, or 0 */
+    uint8_t calibrated_eyes, glint_eyes; /* a bit for each */
+    uint8_t unsaved, targets, validations;
+    uint16_t error, validation_error; /* 0.01 degree, or PUPILWIRE_NO_ERROR */
+    char profile[PUPILWIRE_MAX_NAME_BYTES + 1];
+} pupilwire_calibration;
+
+typedef struct {
+    uint16_t id;
+    uint8_t count;
+    int16_t yaw, pitch; /* 0.01 degree */
+    uint16_t error;     /* 0.01 degree */
+    uint8_t role;
+} pupilwire_target_error;
 
 typedef struct {
     uint8_t packet[PUPILWIRE_KEPT_BYTES];
@@ -383,6 +437,41 @@ static inline bool pupilwire_read_preview_chunk(const pupilwire_parser *parser,
     return true;
 }
 
+static inline bool pupilwire_read_calibration(const pupilwire_parser *parser,
+                                              pupilwire_calibration *out) {
+    const uint8_t *at = pupilwire_fields(parser, PUPILWIRE_TYPE_CALIBRATION, 32);
+    uint8_t i;
+    if (!at) return false;
+    out->id = pupilwire_take_u16(&at);
+    out->state = pupilwire_take_u8(&at);
+    out->command_id = pupilwire_take_u16(&at);
+    out->busy = pupilwire_take_u8(&at);
+    out->failure = pupilwire_take_u8(&at);
+    out->calibrated_eyes = pupilwire_take_u8(&at);
+    out->glint_eyes = pupilwire_take_u8(&at);
+    out->unsaved = pupilwire_take_u8(&at);
+    out->targets = pupilwire_take_u8(&at);
+    out->validations = pupilwire_take_u8(&at);
+    out->error = pupilwire_take_u16(&at);
+    out->validation_error = pupilwire_take_u16(&at);
+    for (i = 0; i < PUPILWIRE_MAX_NAME_BYTES; i++) out->profile[i] = (char)pupilwire_take_u8(&at);
+    out->profile[i] = 0;
+    return true;
+}
+
+static inline bool pupilwire_read_target_error(const pupilwire_parser *parser,
+                                               pupilwire_target_error *out) {
+    const uint8_t *at = pupilwire_fields(parser, PUPILWIRE_TYPE_TARGET_ERROR, 10);
+    if (!at) return false;
+    out->id = pupilwire_take_u16(&at);
+    out->count = pupilwire_take_u8(&at);
+    out->yaw = pupilwire_take_i16(&at);
+    out->pitch = pupilwire_take_i16(&at);
+    out->error = pupilwire_take_u16(&at);
+    out->role = pupilwire_take_u8(&at);
+    return true;
+}
+
 /* ---- Encoding ---- */
 
 /* Commands are built in place, after the leading delimiter and the first COBS code. */
@@ -393,6 +482,10 @@ static inline void pupilwire_put_u8(uint8_t **at, uint8_t value) { *(*at)++ = va
 static inline void pupilwire_put_u16(uint8_t **at, uint16_t value) {
     pupilwire_put_u8(at, (uint8_t)value);
     pupilwire_put_u8(at, (uint8_t)(value >> 8));
+}
+
+static inline void pupilwire_put_i16(uint8_t **at, int16_t value) {
+    pupilwire_put_u16(at, (uint16_t)value);
 }
 
 static inline void pupilwire_put_u32(uint8_t **at, uint32_t value) {
@@ -505,6 +598,79 @@ static inline uint8_t pupilwire_get_preview(uint8_t *out, uint16_t id, uint16_t 
     pupilwire_put_u8(&at, max_side);
     pupilwire_put_u16(&at, offset);
     pupilwire_put_u8(&at, max_length);
+    pupilwire_put_u8(&at, eye);
+    return pupilwire_finish(out, at);
+}
+
+/* ---- Calibration ----
+ *
+ * Each command is answered at once. While the answer is busy, ask pupilwire_get_calibration.
+ * Angles are in 0.01 degree, right and up. `eyes` has a bit for each, or is 0 for all. */
+
+/* Returns 0, so that nothing is sent, for a name that is too long. */
+static inline uint8_t pupilwire_name_command(uint8_t *out, uint8_t type, uint16_t id,
+                                             const char *name) {
+    uint8_t *at = pupilwire_begin(out, type, id);
+    uint8_t left = PUPILWIRE_MAX_NAME_BYTES;
+    while (left--) pupilwire_put_u8(&at, (uint8_t)(*name ? *name++ : 0));
+    return *name ? 0 : pupilwire_finish(out, at);
+}
+
+static inline uint8_t pupilwire_get_calibration(uint8_t *out, uint16_t id) {
+    return pupilwire_finish(out, pupilwire_begin(out, PUPILWIRE_TYPE_GET_CALIBRATION, id));
+}
+
+static inline uint8_t pupilwire_begin_calibration(uint8_t *out, uint16_t id, uint8_t eyes) {
+    uint8_t *at = pupilwire_begin(out, PUPILWIRE_TYPE_BEGIN_CALIBRATION, id);
+    pupilwire_put_u8(&at, eyes);
+    return pupilwire_finish(out, at);
+}
+
+static inline uint8_t pupilwire_add_target(uint8_t *out, uint16_t id, int16_t yaw, int16_t pitch) {
+    uint8_t *at = pupilwire_begin(out, PUPILWIRE_TYPE_ADD_TARGET, id);
+    pupilwire_put_i16(&at, yaw);
+    pupilwire_put_i16(&at, pitch);
+    return pupilwire_finish(out, at);
+}
+
+static inline uint8_t pupilwire_fit_calibration(uint8_t *out, uint16_t id) {
+    return pupilwire_finish(out, pupilwire_begin(out, PUPILWIRE_TYPE_FIT_CALIBRATION, id));
+}
+
+static inline uint8_t pupilwire_validate_target(uint8_t *out, uint16_t id, int16_t yaw,
+                                                int16_t pitch) {
+    uint8_t *at = pupilwire_begin(out, PUPILWIRE_TYPE_VALIDATE_TARGET, id);
+    pupilwire_put_i16(&at, yaw);
+    pupilwire_put_i16(&at, pitch);
+    return pupilwire_finish(out, at);
+}
+
+/* A name of "" keeps the profile's present one. */
+static inline uint8_t pupilwire_save_calibration(uint8_t *out, uint16_t id, const char *name) {
+    return pupilwire_name_command(out, PUPILWIRE_TYPE_SAVE_CALIBRATION, id, name);
+}
+
+static inline uint8_t pupilwire_cancel_calibration(uint8_t *out, uint16_t id) {
+    return pupilwire_finish(out, pupilwire_begin(out, PUPILWIRE_TYPE_CANCEL_CALIBRATION, id));
+}
+
+static inline uint8_t pupilwire_recentre(uint8_t *out, uint16_t id, int16_t yaw, int16_t pitch,
+                                         uint8_t eyes) {
+    uint8_t *at = pupilwire_begin(out, PUPILWIRE_TYPE_RECENTRE, id);
+    pupilwire_put_i16(&at, yaw);
+    pupilwire_put_i16(&at, pitch);
+    pupilwire_put_u8(&at, eyes);
+    return pupilwire_finish(out, at);
+}
+
+static inline uint8_t pupilwire_load_profile(uint8_t *out, uint16_t id, const char *name) {
+    return pupilwire_name_command(out, PUPILWIRE_TYPE_LOAD_PROFILE, id, name);
+}
+
+static inline uint8_t pupilwire_get_target_error(uint8_t *out, uint16_t id, uint8_t index,
+                                                 uint8_t eye) {
+    uint8_t *at = pupilwire_begin(out, PUPILWIRE_TYPE_GET_TARGET_ERROR, id);
+    pupilwire_put_u8(&at, index);
     pupilwire_put_u8(&at, eye);
     return pupilwire_finish(out, at);
 }

@@ -20,14 +20,16 @@ from edge.vision.jit import OPTIONS, target
 
 NOTICE = "Compiling the tracker's kernels, once: about 20 s on a PC, and longer on a Pi."
 ENTRY = "edge.vision.entry"
+GAZE_ENTRY = "edge.gaze.entry"
 _SOURCES = Path(__file__).resolve().parent
 
 
 @cache
-def cache_folder() -> Path | None:
+def cache_folder(module: str = ENTRY) -> Path | None:
     """One folder for each state of the sources and the compiler; None if it cannot be written.
 
     numba itself checks only the file that defines an entry point, not the kernels that it calls.
+    Those are in the module's own package, or in this one.
     """
     setup = (
         _SOURCES,
@@ -38,7 +40,8 @@ def cache_folder() -> Path | None:
         numba.config.BOUNDSCHECK,
     )
     digest = hashlib.sha256(repr(setup).encode())
-    for source in sorted(_SOURCES.glob("*.py")):
+    package = _SOURCES.parents[1].joinpath(*module.split(".")[:-1])
+    for source in sorted({*_SOURCES.glob("*.py"), *package.glob("*.py")}):
         digest.update(source.read_bytes())
     folder = (
         Path(numba.config.CACHE_DIR or user_cache_path("pupiledge"))
@@ -53,7 +56,7 @@ def cache_folder() -> Path | None:
 
 def compile_cached(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
     """The compiled function itself. It skips numba's dispatch, so the caller must check types."""
-    folder, usual = cache_folder(), numba.config.CACHE_DIR
+    folder, usual = cache_folder(function.__module__), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
         dispatcher = numba.njit(**OPTIONS, cache=folder is not None)(function)
@@ -75,15 +78,15 @@ def ensure_compiled(notify: Callable[[str], None], *modules: str) -> None:
 
     If that fails, or nothing can be written, importing the modules compiles them instead.
     """
-    folder = cache_folder()
+    folders = {module: cache_folder(module) for module in modules or (ENTRY,)}
     missing = [
         module
-        for module in modules or (ENTRY,)
+        for module, folder in folders.items()
         if module not in sys.modules and not (folder and (folder / module).exists())
     ]
     if missing:
         notify(NOTICE)
-    if missing and folder:
+    if missing and all(folders.values()):
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         command = [sys.executable, "-P", "-c", f"import {', '.join(missing)}"]
         subprocess.run(command, env=environment, capture_output=True)

@@ -45,7 +45,7 @@ def record(path, count=3, roi_only=False):
 
 def assert_whole(path):
     recording = list(read_recording(path))
-    for number, (stored, sample, settings, _, fps) in enumerate(recording):
+    for number, (stored, sample, settings, _, fps, _) in enumerate(recording):
         assert np.array_equal(stored.image, frame(number).image)
         assert replace(stored, image=None) == replace(frame(number), image=None)
         assert (sample.sequence, settings.tracker, fps) == (number, WITH_ROI.tracker, 100)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from pupilwire import Event, Method, Sample, State, inspection
+from pupilwire import calibration as c
 from pupilwire import messages as m
 
 SAMPLE = Sample(
@@ -39,7 +40,12 @@ FROM_DEVICE = [
     m.Config(6, True, 60, 40, 20, 260, 200, 70_000, 2.5, 0.125, 0.25, False, 3),
     m.Time(0xABCD, 4_000_000_000, 3400),
     m.PreviewChunk(12, 513, 80, 60, 4, 4000, bytes([10, 0, 255])),
-]
+    c.Calibration(
+        20, m.CalibrationState.FITTING, 515, True, m.Reason.POOR_FIT, 3, 5, False, 9, 4, 0.25, None,
+        "sixteen-letters_",
+    ),
+    c.TargetError(21, 13, -20.0, 12.5, 0.31, c.TargetRole.VALIDATION),
+]  # fmt: skip
 COMMANDS = [
     m.GetInfo(1),
     m.GetConfig(2, 1),
@@ -53,6 +59,16 @@ COMMANDS = [
     m.SaveSettings(10),
     m.SyncTime(0xABCD),
     m.GetPreview(12, 513, 80, 4000, 86, 1),
+    c.GetCalibration(20),
+    c.GetTargetError(21, 7, 1),
+    c.BeginCalibration(22, 2),
+    c.AddTarget(23, -20.0, 12.5),
+    c.FitCalibration(24),
+    c.ValidateTarget(25, 8.0, -0.01),
+    c.SaveCalibration(26, "sixteen-letters_"),
+    c.CancelCalibration(27),
+    c.Recentre(28, 1.5, -3.0, 2),
+    c.LoadProfile(29, "desk"),
 ]
 INSPECTION = [
     inspection.Subscribe(13, 1, 30, 640),

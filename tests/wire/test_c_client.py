@@ -2,16 +2,26 @@
 
 import subprocess
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 
+from edge.calibrator.profiles import ProfileFolder
+from edge.methods import make_detector
+from hw.clock import VirtualClock
 from pupilwire import Sample, encode
 from pupilwire import messages as m
 from pupilwire.codec import MESSAGES
 from pupilwire.framing import Deframer, frame
 from tests.firmware.rig import SPOT, Rig
+from tests.gaze.wearing import QUICK
 from tests.wire.damage import damaged_stream
 from tests.wire.examples import COMMANDS, FROM_DEVICE, SAMPLE, VECTORS
+from tools.simulator.cues import Look
+from tools.simulator.device import VirtualDevice
+from tools.simulator.ports import MemoryPort
+from tools.simulator.scenario import load_scenario
+from tools.targets import pattern
 
 pytestmark = pytest.mark.toolchain
 
@@ -22,6 +32,7 @@ STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", f"-I{LIBRARY}
 SANITISED = ["-O1", "-Wconversion", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 AVR = ["-Os", "-mmcu=atmega328p"]
 KEPT_BYTES = 96
+TARGET_PINS, FAILED_PIN, OK_PIN = range(2, 11), 12, 13
 COMMAND_LINES = [VECTORS[type(command).__name__].hex() for command in COMMANDS]
 
 
@@ -84,7 +95,9 @@ def python_reading(data):
         if kind and len(packet) >= kind.layout().fixed.size:
             layout = kind.layout()
             tail = packet[layout.fixed.size : KEPT_BYTES] if layout.has_tail else b""
-            rows.append("".join(f" {n}" for n in (*layout.fixed.unpack_from(packet), *tail)))
+            values = (*layout.fixed.unpack_from(packet), *tail)
+            words = (n.rstrip(b"\0").decode() if isinstance(n, bytes) else n for n in values)
+            rows.append("".join(f" {word}" for word in words))
     assert len(rows) > 150
     return rows
 
@@ -124,8 +137,7 @@ def test_a_million_messages_lose_only_the_damaged(build):
     print(f"{stream.damaged} damaged, {neighbours} neighbours lost, {false} false accepted")
 
 
-@pytest.fixture(scope="module")
-def pan_tilt(build):
+def build_sketch(build, name):
     core = ARDUINO / "cores/arduino"
     sources = ["main.cpp", "HardwareSerial.cpp", "HardwareSerial0.cpp", "Print.cpp", "abi.cpp"]
     return build(
@@ -139,9 +151,14 @@ def pan_tilt(build):
         ),
         *(f"-I{folder}" for folder in (core, ARDUINO / "variants/standard", HERE, LIBRARY)),
         *(core / name for name in sources),
-        *(core / "wiring.c", core / "hooks.c"),
-        *("-xc++", LIBRARY / "examples/PanTilt/PanTilt.ino"),
+        *(core / "wiring.c", core / "wiring_digital.c", core / "hooks.c"),
+        *("-xc++", LIBRARY / f"examples/{name}/{name}.ino"),
     )
+
+
+@pytest.fixture(scope="module")
+def pan_tilt(build):
+    return build_sketch(build, "PanTilt")
 
 
 def servo_writes(simulate, firmware, data):
@@ -166,3 +183,38 @@ def test_pan_tilt_stays_still_without_a_pupil(simulate, pan_tilt):
     rig.camera.image[:] = 9
     assert any(isinstance(message, Sample) for message in rig.run(1.5))
     assert servo_writes(simulate, pan_tilt, bytes(rig.raw))[0] == []
+
+
+@pytest.mark.parametrize("wearer_looks", [True, False])
+def test_the_calibration_sketch_calibrates_a_device_alone(build, tmp_path, wearer_looks):
+    """The sketch runs on this computer, in step with the virtual device, and lights its targets."""
+    sketch = LIBRARY / "examples/Calibrate/Calibrate.ino"
+    options = ["-std=c++11", *STRICT, *SANITISED, "-include", HERE / "board.h", "-xc++"]
+    port = MemoryPort()
+    device = VirtualDevice(
+        load_scenario("gaze"),
+        QUICK,
+        port=port,
+        clock=VirtualClock(),
+        detector=make_detector("default"),
+        profiles=ProfileFolder(tmp_path),
+    )
+    lit = ()
+    with subprocess.Popen(
+        build("g++", *options, sketch), stdin=PIPE, stdout=PIPE, text=True
+    ) as board:
+        while device.world.now_us() < 25e6 and not {OK_PIN, FAILED_PIN} & set(lit):
+            device.step()
+            print(device.world.now_us() // 1000, *port.received, -1, file=board.stdin, flush=True)
+            port.received.clear()
+            port.to_send += bytes.fromhex(board.stdout.readline())
+            before, lit = lit, tuple(map(int, board.stdout.readline().split()))
+            if wearer_looks and lit != before and lit and lit[0] in TARGET_PINS:
+                yaw, pitch = pattern(9, 15)[TARGET_PINS.index(lit[0])]
+                device.world.steer(Look(yaw_deg=yaw, pitch_deg=pitch, for_s=9))
+    assert lit == (OK_PIN if wearer_looks else FAILED_PIN,)
+    assert (tmp_path / "default.json").exists() == wearer_looks
+
+
+def test_the_calibration_sketch_builds_for_an_uno(build):
+    assert build_sketch(build, "Calibrate").stat().st_size

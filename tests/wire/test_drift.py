@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pupilwire import Event, Method, State, encode, framing, sample
+from pupilwire import Event, Method, State, TargetRole, encode, framing, sample
 from pupilwire import messages as m
 from pupilwire.codec import MESSAGES
 from pupilwire.text import sample_line, status_line
@@ -25,11 +25,22 @@ TYPE_NAMES = {
     "36s": "36 bytes",
     "": "bytes",
 }
-ENUMS = [State, Method, sample.Valid, Event, m.Fault, m.LedState, m.CalibrationState, m.Reason]
+ENUMS = [
+    State,
+    Method,
+    sample.Valid,
+    Event,
+    m.Fault,
+    m.LedState,
+    m.CalibrationState,
+    m.Reason,
+    TargetRole,
+]
 C_NAMES = {
     "frame_rate_hz": "frame_rate_dhz",
     "sample_rate_hz": "sample_rate_dhz",
     "temperature_c": "temperature_dc",
+    **{f"{name}_deg": name for name in ("yaw", "pitch", "error", "validation_error")},
 }
 C_KINDS = [kind for kind in MESSAGES.values() if kind not in map(type, INSPECTION)]
 each_message = pytest.mark.parametrize("kind", MESSAGES.values())

@@ -28,19 +28,16 @@ def run(
 
     Options override the settings file. A file plays once, at its own rate.
     """
-    from msgspec.structs import replace
-
     from edge.settings_file import SettingsFile
     from tools.firmware import run_firmware
-    from tools.sources import tracker_settings_for
+    from tools.sources import settings_for
 
     stored = SettingsFile(config)
     settings = _overridden(stored.settings, camera, port, baud)
-    tracker = settings.tracker
     if not settings.camera.second_source:
-        tracker = tracker_settings_for(Path(settings.camera.source).expanduser(), tracker)
+        settings = settings_for(Path(settings.camera.source).expanduser(), settings)
     # Saving writes what differs from these, so neither options nor a recording's ROI get in.
-    stored.settings = replace(settings, tracker=tracker)
+    stored.settings = settings
     run_firmware(stored.settings, stored.save)
 
 

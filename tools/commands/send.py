@@ -26,10 +26,14 @@ def send(
     exposure US [GAIN]        exposure time in microseconds; 0 for automatic
     led LEVEL                 duty, from 0 up to the cap
     save                      keep these settings after a restart
+    calibration               its state, errors and profile
+    recentre [YAW PITCH]      correct for slip, while the wearer looks there (ahead)
+    profile NAME              use a saved calibration
     sync                      the device's clock against this one
     preview FILE [MAX_SIDE]   a small picture, as .png or .jpg
 
-    For the second eye, add a last value of 1 to config, roi, clear-roi, exposure or preview.
+    For the second eye, add a last value of 1 to config, roi, clear-roi, exposure, preview or
+    recentre.
     A refusal is named, and the exit status is 1.
     """
     import json

@@ -34,6 +34,7 @@ def sim(
     The port's name is printed first. The scenario repeats until this is stopped.
     """
     from tools.outputs import refuse_to_overwrite
+    from tools.simulator.population import stating
     from tools.simulator.scenario import BUILT_IN, load_scenario, scenario_path
     from tools.simulator.serve import render_folder, serve
 
@@ -43,6 +44,8 @@ def sim(
         return
     played = options.chosen_scenario(scenario, seed)
     settings = options.chosen_settings(config, size)
+    if not config:
+        settings = stating(settings, played.rig)
     if render:
         if link or truth or loopback:
             raise PupiledgeError("--render saves its own truth.csv, and opens no port")

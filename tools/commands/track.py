@@ -26,7 +26,7 @@ def track(
         typer.Option(metavar="FILE", help="Also draw the fit, into a video or (for one) an image."),
     ] = None,
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Settings whose [tracker] table applies.")
+        Path | None, typer.Option(metavar="FILE", help="Settings whose [tracker] and [gaze] apply.")
     ] = None,
 ) -> None:
     """Find the pupil in every frame of a file, as fast as it goes."""
@@ -35,16 +35,17 @@ def track(
     from edge.settings import Settings
     from edge.settings_file import SettingsFile
     from tools.batch import track_file
-    from tools.sources import tracker_settings_for
+    from tools.sources import settings_for
 
     # The device's own settings, such as its ROI, apply to a file only when asked for.
     settings = SettingsFile(config).settings if config else Settings()
-    tracker = tracker_settings_for(source, settings.tracker)
+    settings = settings_for(source, settings)
+    tracker = replace(settings.tracker, method=method or settings.tracker.method)
     track_file(
         source,
         csv,
         overlay,
-        tracker=replace(tracker, method=method or tracker.method),
+        settings=replace(settings, tracker=tracker),
         stills=stills,
         other_inputs=[config] if config else [],
     )

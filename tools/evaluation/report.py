@@ -36,10 +36,10 @@ def as_tables(scores: list[Score]) -> str:
     for band in overall.confidence:
         span, mean = f"{band.low:.1f}-{band.high:.1f}", f"{band.mean_confidence:.3f}"
         bands.append([span, str(band.answers), mean, f"{band.right_percent:.1f}"])
-    return f"{_aligned(figures)}\n\n{_aligned(bands)}"
+    return f"{aligned(figures)}\n\n{aligned(bands)}"
 
 
-def _aligned(rows: list[list[str]]) -> str:
+def aligned(rows: list[list[str]]) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join(
         "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows

@@ -15,7 +15,9 @@ from mcap.exceptions import EndOfFile, McapError
 from mcap.records import Channel, Message, Metadata
 from mcap.stream_reader import StreamReader
 from mcap.writer import MCAP0_MAGIC
+from msgspec.structs import replace
 
+from calibration.profile import Profile, decode
 from edge.methods import MAX_SIDE
 from edge.settings import Settings
 from hw.camera import Frame
@@ -43,6 +45,8 @@ class Recorded(NamedTuple):
     settings: Settings
     recorder_drops: int
     fps: float
+    profile: Profile | None
+    """The calibration in force when the recording began."""
 
 
 class _WholeReads(io.BufferedReader):
@@ -86,13 +90,14 @@ def read_recording(path: Path) -> Generator[Recorded, None, None]:
 
 def _records(file: _WholeReads, path: Path) -> Generator[Recorded, None, None]:
     topics: dict[int, str] = {}
-    fps = settings = stored = None
+    fps = settings = stored = profile = None
     for record in StreamReader(file, record_size_limit=layout.MAX_RECORD_BYTES).records:
         match record:
             case Metadata(name=layout.METADATA_NAME, metadata=about):
                 if (version := int(about.get("version", ""))) > layout.VERSION:
                     raise InputError(f"{path} is of format {version}; upgrade pupiledge to read it")
                 fps = float(about.get("fps", ""))
+                profile = decode(about["profile"]) if "profile" in about else None
             case Channel():
                 topics[record.id] = record.topic
             case Message() if fps:
@@ -103,7 +108,9 @@ def _records(file: _WholeReads, path: Path) -> Generator[Recorded, None, None]:
                     stored = msgspec.msgpack.decode(record.data, type=layout.StoredFrame)
                 elif topic == layout.SAMPLES and stored and settings:
                     sample = msgspec.json.decode(record.data, type=Sample)
-                    yield Recorded(_restored(stored), sample, settings, stored.recorder_drops, fps)
+                    yield Recorded(
+                        _restored(stored), sample, settings, stored.recorder_drops, fps, profile
+                    )
                     stored = None
 
 
@@ -141,6 +148,14 @@ def recorded_settings(path: Path) -> Settings:
     return _first(path).settings
 
 
+def recorded_profile(path: Path) -> Profile | None:
+    """Without its camera's crop, which a file does not have."""
+    if not (profile := _first(path).profile):
+        return None
+    eyes = (replace(each, optics=replace(each.optics, crop=())) for each in profile.eyes)
+    return replace(profile, eyes=tuple(eyes))
+
+
 def open_recording(path: Path) -> Footage:
     """Times start at 0, as those of all footage do."""
     first = _first(path)
@@ -149,6 +164,6 @@ def open_recording(path: Path) -> Footage:
         with closing(read_recording(path)) as recording:
             for frame, *_ in recording:
                 time_us = frame.capture_time_us - first.frame.capture_time_us
-                yield path, msgspec.structs.replace(frame, capture_time_us=time_us)
+                yield path, replace(frame, capture_time_us=time_us)
 
     return Footage(frames(), None, first.fps, [path])

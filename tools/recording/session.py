@@ -33,7 +33,9 @@ def record_to(
         recorder.add(frame, sample, loop.settings)
 
     with open_firmware(settings, observers=[record], with_port=bool(port)) as loop:
-        recorder = Recorder(path.open("xb"), loop.mode, roi_only=roi_only)
+        recorder = Recorder(
+            path.open("xb"), loop.mode, roi_only=roi_only, profile=loop.calibrator.profile
+        )
         log.info("recording to %s", path)
         end_s = time.monotonic() + (seconds or inf)
         try:

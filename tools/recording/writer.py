@@ -12,6 +12,7 @@ import msgspec
 import zstandard
 from mcap.writer import IndexType, Writer
 
+from calibration.profile import Profile, encode
 from edge.settings import Settings
 from hw.camera import CameraMode, Frame
 from pupilwire import Sample
@@ -35,13 +36,20 @@ class Recorder:
     """`add` never waits. Once `failure` is set, nothing more is written."""
 
     def __init__(
-        self, file: BinaryIO, mode: CameraMode, *, roi_only: bool, queue_bytes: int = QUEUE_BYTES
+        self,
+        file: BinaryIO,
+        mode: CameraMode,
+        *,
+        roi_only: bool,
+        profile: Profile | None = None,
+        queue_bytes: int = QUEUE_BYTES,
     ) -> None:
         self.written = self.dropped = 0
         self.failure: OSError | None = None
         self._file = file
         self._mode = mode
         self._roi_only = roi_only
+        self._profile = profile
         self._queue_bytes = queue_bytes
         # Each counter has one writing thread, so their difference needs no lock.
         self._bytes_put = self._bytes_done = 0
@@ -96,6 +104,8 @@ class Recorder:
         writer = Writer(self._file, index_types=IndexType.NONE, use_chunking=False)
         writer.start()
         about = {"version": str(layout.VERSION), "fps": repr(self._mode.fps)}
+        if self._profile:
+            about["profile"] = encode(self._profile)
         writer.add_metadata(layout.METADATA_NAME, about)
         channels = {
             topic: writer.register_channel(topic, encoding, schema_id=0)

@@ -6,10 +6,12 @@ from contextlib import ExitStack
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
+from edge.calibrator.profiles import Profiles
+from edge.calibrator.worker import InlineWorker
 from edge.loop import FrameLoop
 from edge.settings import LedSettings, Settings
 from hw.camera import Frame
-from hw.clock import Clock
+from hw.clock import Clock, VirtualClock
 from hw.illuminator import ExternalLighting
 from hw.link import Link, Listener
 from pupilwire import Sample
@@ -51,11 +53,14 @@ class VirtualDevice:
         detector: "Detector",
         watchers: Sequence[Callable[[Shot], None]] = (),
         listener: Listener | None = None,
+        profiles: Profiles | None = None,
         first_boot_id: int = 1,
     ) -> None:
         self.world = World(scenario, (settings.camera.width, settings.camera.height), clock)
         self._line = Line(port, settings.link.baud, self.world, clock)
         self._stored = settings
+        self._worker = InlineWorker() if isinstance(clock, VirtualClock) else None
+        self._profiles = profiles
         self._detector = detector
         self._watchers = watchers
         self._listener = listener
@@ -100,6 +105,8 @@ class VirtualDevice:
             observers=[self._observe] if self._watchers else [],
             listener=self._listener,
             save=self._save,
+            profiles=self._profiles,
+            worker=self._worker,
             boot_id=next(self._boot_ids),
         )
         return self._running.enter_context(loop)

@@ -1,12 +1,11 @@
 """The options with which commands choose a scenario and the device that plays it."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hw.errors import PupiledgeError
+from tools.options import parse_size
 
 if TYPE_CHECKING:
     from edge.settings import Settings
@@ -50,8 +49,6 @@ def chosen_settings(config: Path | None, size: str | None) -> "Settings":
     settings = SettingsFile(config).settings if config else DEFAULT_SETTINGS
     if size is None:
         return settings
-    if not (sides := re.fullmatch(r"\s*(\d{1,9})\s*[xX]\s*(\d{1,9})\s*", size)):
-        raise PupiledgeError(f"--size must be a width and height such as 640x400, not {size!r}")
-    width, height = map(int, sides.groups())
+    width, height = parse_size(size, "--size")
     check_frame_size(width, height, "--size")
     return replace(settings, camera=replace(settings.camera, width=width, height=height))

@@ -5,10 +5,12 @@ import logging
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 from msgspec.structs import replace
 
+from edge.calibrator.profiles import ProfileFolder
 from edge.files import state_path
 from edge.identity import next_boot_id
 from edge.settings import Settings
@@ -48,6 +50,8 @@ def serve(
             stack.enter_context(linked(link, port.name))
         table = truth and stack.enter_context(text_output(truth, live=True))
         steering = stack.enter_context(closing(SteeringServer(port.name)))
+        # A simulated eye's calibration must never replace that of the user's own.
+        folder = settings.gaze.folder or stack.enter_context(TemporaryDirectory())
         gc.freeze()
         print(port.name, flush=True)
         log.info("steering socket: %s", steering_path(port.name))
@@ -63,6 +67,7 @@ def serve(
             detector=detector,
             watchers=watchers,
             listener=open_listener(replace(settings.link, port=port.name), stack),
+            profiles=ProfileFolder(Path(folder).expanduser()),
             first_boot_id=next_boot_id(state_path(port.name, ".boot")),
         )
         stack.callback(device.close)

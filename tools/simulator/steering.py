@@ -1,6 +1,7 @@
 """The simulator's own channel: a Unix socket that takes one cue a connection, as a JSON line."""
 
 import socket
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,20 @@ _DONE = "ok"
 
 
 def steering_path(port: str) -> Path:
+    """`port` is a simulator's pty, a link to it, its URL, or its local socket."""
+    if Path(port).is_socket():
+        return Path(port).with_suffix(".steer")
     return state_path(port if "://" in port else str(Path(port).resolve()), ".steer")
+
+
+def is_simulator(port: str) -> bool:
+    if not hasattr(socket, "AF_UNIX"):
+        return False
+    with socket.socket(socket.AF_UNIX) as channel, suppress(OSError):
+        channel.settimeout(5)
+        channel.connect(str(steering_path(port)))
+        return True
+    return False
 
 
 def steer(port: str, **cue: Any) -> None:

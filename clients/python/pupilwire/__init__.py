@@ -1,5 +1,6 @@
 """The pupiledge serial protocol and its client."""
 
+from pupilwire.calibration import Calibration, TargetError, TargetRole
 from pupilwire.codec import Decoder, encode
 from pupilwire.device import DEFAULT_BAUD, Counters, Device, Preview, connect
 from pupilwire.errors import Disconnected, Refused, Timeout, WireError
@@ -19,6 +20,7 @@ from pupilwire.sample import Event, Method, Sample, State
 __all__ = [
     "DEFAULT_BAUD",
     "PROTOCOL_VERSION",
+    "Calibration",
     "CalibrationState",
     "Config",
     "Counters",
@@ -38,6 +40,8 @@ __all__ = [
     "Sample",
     "State",
     "Status",
+    "TargetError",
+    "TargetRole",
     "Timeout",
     "WireError",
     "connect",

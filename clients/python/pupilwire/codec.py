@@ -2,6 +2,7 @@
 
 import struct
 
+from pupilwire import calibration  # noqa: F401 (it adds to the subclasses below)
 from pupilwire.framing import DELIMITER, Deframer, frame
 from pupilwire.inspection import Diagnostics, FrameChunk
 from pupilwire.layout import Message

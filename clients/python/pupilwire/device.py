@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple, Self
 
 from pupilwire import messages
+from pupilwire.calibrating import CalibrationCalls, R
 from pupilwire.connection import Connection, now_us
 from pupilwire.errors import WireError
 from pupilwire.inspection import Inspection, Subscribe
@@ -41,7 +42,7 @@ class Counters(NamedTuple):
     reboots: int
 
 
-class Device:
+class Device(CalibrationCalls):
     """Made by `connect`. Commands raise Refused or Timeout, and may come from any thread."""
 
     def __init__(self, connection: Connection, timeout_s: float) -> None:
@@ -123,7 +124,7 @@ class Device:
         return None if host_us is None else host_us / 1e6
 
     def info(self) -> Info:
-        return self._connection.request(messages.GetInfo(0), Info, self._timeout_s)
+        return self._request(messages.GetInfo(0), Info)
 
     def config(self, eye: int = 0) -> Config:
         return self._configure(messages.GetConfig(0, eye))
@@ -166,7 +167,7 @@ class Device:
             command = messages.GetPreview(
                 0, snapshot, max_side, len(pixels), messages.MAX_PREVIEW_CHUNK, eye
             )
-            chunk = self._connection.request(command, PreviewChunk, self._timeout_s)
+            chunk = self._request(command, PreviewChunk)
             if not chunk.pixels:
                 raise WireError("the device sent an empty piece of preview")
             pixels += chunk.pixels
@@ -192,7 +193,13 @@ class Device:
         return None
 
     def _configure(self, command: Command) -> Config:
-        return self._connection.request(command, Config, self._timeout_s)
+        return self._request(command, Config)
+
+    def _request(self, command: Command, expected: type[R]) -> R:
+        return self._connection.request(command, expected, self._timeout_s)
+
+    def _pause(self, seconds: float) -> None:
+        self._connection.ended.wait(seconds)
 
     def _synchronise(self) -> None:
         while True:

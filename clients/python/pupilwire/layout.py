@@ -37,6 +37,11 @@ class Field(NamedTuple):
     def store(self, value: Any) -> int | bytes:
         if isinstance(value, bytes):
             return value
+        if isinstance(value, str):
+            # struct would cut it short, and so name something else.
+            if not value.isascii() or len(value) > struct.calcsize(self.wire.code):
+                raise ValueError(f"{self.name} cannot be {value!r}: too long, or not ASCII")
+            return value.encode()
         if value is None and self.wire.absent is not None:
             return self.wire.absent
         try:
@@ -49,6 +54,8 @@ class Field(NamedTuple):
     def load(self, stored: Any) -> Any:
         if stored == self.wire.absent:
             return None
+        if self.kind is str:
+            return stored.rstrip(b"\0").decode("ascii", "replace").replace("\ufffd", "?")
         if self.wire.scale != 1:
             return stored / self.wire.scale
         if self.kind is bool or issubclass(self.kind, Enum):
@@ -96,5 +103,6 @@ def _annotated_layout(message: type) -> Layout:
     fields = []
     for info in msgspec.structs.fields(message):
         kind, wire = get_args(hints[info.name])
-        fields.append(Field(info.name, wire, kind))
+        present, *_ = get_args(kind) or (kind,)  # Of `kind | None`.
+        fields.append(Field(info.name, wire, present))
     return Layout(fields)

@@ -56,6 +56,20 @@ class Reason(IntEnum):
     NO_IMAGE = 10
     NO_BANDWIDTH = 11
     NO_SUCH_EYE = 12
+    OUT_OF_ORDER = 13
+    NO_PUPIL = 14
+    NO_FIXATION = 15
+    TOO_FEW_TARGETS = 16
+    TARGETS_IN_LINE = 17
+    POOR_FIT = 18
+    NOT_CALIBRATED = 19
+    NO_GAZE = 20
+    SLIPPED_TOO_FAR = 21
+    BAD_NAME = 22
+    NO_SUCH_PROFILE = 23
+    BAD_PROFILE = 24
+    OTHER_GEOMETRY = 25
+    WORK_FAILED = 26
 
 
 class Status(Message, frozen=True):

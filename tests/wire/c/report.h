@@ -39,6 +39,8 @@ static inline void report_message(const pupilwire_parser *parser, uint8_t type) 
     pupilwire_config c;
     pupilwire_time t;
     pupilwire_preview_chunk p;
+    pupilwire_calibration g;
+    pupilwire_target_error e;
     if (pupilwire_read_sample(parser, &s)) {
         EMIT(type, s.sequence, s.capture_time_us, s.age_us, s.state + 4 * s.method + 16 * s.eye,
              s.valid, s.events, s.boot_epoch + 16 * s.calibration_epoch, s.confidence, s.x, s.y,
@@ -60,6 +62,13 @@ static inline void report_message(const pupilwire_parser *parser, uint8_t type) 
     } else if (pupilwire_read_preview_chunk(parser, &p)) {
         EMIT(type, p.id, p.snapshot, p.width, p.height, p.step, p.offset);
         for (uint8_t pixel = 0; pixel < p.length; pixel++) emit_number(p.pixels[pixel]);
+    } else if (pupilwire_read_calibration(parser, &g)) {
+        EMIT(type, g.id, g.state, g.command_id, g.busy, g.failure, g.calibrated_eyes, g.glint_eyes,
+             g.unsaved, g.targets, g.validations, g.error, g.validation_error);
+        emit(' ');
+        emit_text(g.profile);
+    } else if (pupilwire_read_target_error(parser, &e)) {
+        EMIT(type, e.id, e.count, e.yaw, e.pitch, e.error, e.role);
     } else {
         return;
     }
@@ -83,4 +92,14 @@ static inline void report_commands(void) {
     EMIT_COMMAND(pupilwire_save_settings(out, 10));
     EMIT_COMMAND(pupilwire_sync_time(out, 0xABCD));
     EMIT_COMMAND(pupilwire_get_preview(out, 12, 513, 80, 4000, 86, 1));
+    EMIT_COMMAND(pupilwire_get_calibration(out, 20));
+    EMIT_COMMAND(pupilwire_get_target_error(out, 21, 7, 1));
+    EMIT_COMMAND(pupilwire_begin_calibration(out, 22, 2));
+    EMIT_COMMAND(pupilwire_add_target(out, 23, -2000, 1250));
+    EMIT_COMMAND(pupilwire_fit_calibration(out, 24));
+    EMIT_COMMAND(pupilwire_validate_target(out, 25, 800, -1));
+    EMIT_COMMAND(pupilwire_save_calibration(out, 26, "sixteen-letters_"));
+    EMIT_COMMAND(pupilwire_cancel_calibration(out, 27));
+    EMIT_COMMAND(pupilwire_recentre(out, 28, 150, -300, 2));
+    EMIT_COMMAND(pupilwire_load_profile(out, 29, "desk"));
 }

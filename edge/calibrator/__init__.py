@@ -1,0 +1,1 @@
+"""Calibration on the device: its commands, its fixations, its child process and its files."""

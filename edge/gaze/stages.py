@@ -1,0 +1,85 @@
+"""One frame's way from a pupil to everything else in its sample."""
+
+from calibration.eye import MAGNIFICATION
+from edge.gaze import lids
+from edge.gaze.geometry import Ellipse
+from edge.gaze.movement import SACCADE, begin_movement, movement
+from edge.gaze.polynomial import MM_PER_RADIUS, PITCH, YAW, evaluate
+from edge.gaze.report import CLOSED, HAS_GAZE, HAS_PUPIL, Report
+from edge.gaze.slip import follow_slip
+from edge.gaze.smoothing import smooth
+from edge.gaze.workspace import OUTPUT
+from edge.vision.fixed import ONE, clamp, quotient
+from edge.vision.jit import Array, Record, inlined
+from pupilwire import Event
+
+BLINK = int(Event.BLINK)
+POSSIBLE_DIAMETERS = (1 * OUTPUT, 10 * OUTPUT)
+MIN_OPENNESS = ONE // 2
+"""For a gaze. Under it, the pupil's centre is too much of a guess."""
+CLEAR = ONE * 9 // 10
+"""The openness from which the slip is corrected."""
+MAX_STEP_US = 1_000_000
+FORGET_SLIP_US = 1_000_000
+"""With no eye for this long the headset was probably off, and the glints must be found again."""
+_DIAMETERS_PER_RADIUS = round(2 / MAGNIFICATION * OUTPUT)
+
+
+@inlined
+def _without_pupil(frame: Array, work: Record) -> Report:
+    work.seen = 0
+    if lids.is_closed(frame, work):
+        blinking = work.time_us - work.open_us <= lids.LONGEST_BLINK_US
+        return CLOSED | BLINK * blinking, 0, 0, 0, 0
+    if work.time_us - work.familiar_us > FORGET_SLIP_US:
+        work.slip_known = not work.glints
+    return 0, 0, 0, 0, 0
+
+
+@inlined
+def _by_major_axis(pupil: Ellipse, px_per_mm: int) -> int:
+    """The diameter, from the one axis that is not foreshortened."""
+    return quotient(pupil.major * _DIAMETERS_PER_RADIUS, px_per_mm)
+
+
+@inlined
+def _is_possible(pupil: Ellipse, work: Record) -> bool:
+    px_per_mm = work.px_per_mm
+    least, most = POSSIBLE_DIAMETERS
+    return bool(not px_per_mm or least <= _by_major_axis(pupil, px_per_mm) <= most)
+
+
+@inlined
+def _within_limits(work: Record) -> bool:
+    yaw, pitch, limits = work.outputs[YAW], work.outputs[PITCH], work.limits
+    return bool(limits[0, 0] <= yaw <= limits[1, 0] and limits[0, 1] <= pitch <= limits[1, 1])
+
+
+@inlined
+def describe(frame: Array, pupil: Ellipse, time_us: int, work: Record) -> Report:
+    elapsed_us = clamp(time_us - work.time_us, 1, MAX_STEP_US)
+    work.time_us = time_us
+    if not (pupil.radius and _is_possible(pupil, work)):
+        return _without_pupil(frame, work)
+    flags, followed = HAS_PUPIL, work.lids == lids.OPEN
+    openness = lids.openness_of(frame, pupil, work)
+    if followed and openness >= MIN_OPENNESS:
+        flags |= movement(pupil, elapsed_us, work)
+    else:
+        begin_movement(pupil, work)
+    yaw = pitch = diameter = work.seen = 0
+    if work.stated_px_per_mm:
+        diameter = _by_major_axis(pupil, work.stated_px_per_mm)
+    if work.calibrated and openness >= MIN_OPENNESS:
+        if work.glints and openness >= CLEAR and not flags & SACCADE:
+            mapped = follow_slip(frame, pupil, elapsed_us, work)
+        else:
+            mapped = evaluate(pupil, work)
+        if mapped and work.slip_known and _within_limits(work):
+            flags |= HAS_GAZE
+            yaw, pitch = work.outputs[YAW], work.outputs[PITCH]
+            if work.cutoff:
+                yaw, pitch = smooth(yaw, pitch, work)
+            if work.knows_scale:
+                diameter = quotient(pupil.radius * work.outputs[MM_PER_RADIUS], work.unit_radius)
+    return flags, yaw, pitch, diameter, openness * OUTPUT // ONE

@@ -1,0 +1,1 @@
+"""Takes a wearer, real or simulated, through a calibration."""
