@@ -4,13 +4,17 @@ import json
 import socket
 import subprocess
 import threading
+import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+import pytest
 from pythonosc.osc_message import OscMessage
 
-from tests.commands.shell import COMMAND
+from tests.commands.shell import COMMAND, COMPILE_PATIENCE_S, pupiledge
 from tests.firmware.ptys import PATIENCE_S, wait_until
+from tools.simulator.steering import steer
 
 ROS = Path(__file__).parents[2] / "build/ros2"
 IN_WORKSPACE = ["sh", "-c", '. "$0/install/local_setup.sh" && exec "$@"', ROS]
@@ -20,10 +24,10 @@ ROS_NODE = [*IN_WORKSPACE, ROS / "install/pupiledge_ros/lib/pupiledge_ros/bridge
 class Process:
     """Collects what it prints, a line at a time."""
 
-    def __init__(self, *command):
+    def __init__(self, *command, **options):
         self.lines = []
         self.child = subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
         )
         self._reader = threading.Thread(target=self._read)
         self._reader.start()
@@ -39,12 +43,14 @@ class Process:
             for line in lines:
                 self.lines.append(line.rstrip("\n"))
 
-    def says(self, text):
-        def found():
-            assert self._reader.is_alive(), self.lines
-            return next((line for line in self.lines if text in line), None)
-
-        return wait_until(found)
+    def says(self, text, patience_s=PATIENCE_S):
+        deadline_s = time.monotonic() + patience_s
+        while True:
+            running = self._reader.is_alive()
+            if line := next((line for line in self.lines if text in line), None):
+                return line
+            assert running and time.monotonic() < deadline_s, self.lines
+            time.sleep(0.01)
 
     def stop(self):
         self.child.terminate()
@@ -91,6 +97,18 @@ def osc_bridge(port, *options):
         where = f"--osc-port={udp.getsockname()[1]}"
         with Process(*COMMAND, "bridge", "osc", port, where, *options) as bridge:
             yield bridge, OscReceiver(udp)
+
+
+@contextmanager
+def calibrated_simulator(folder):
+    """Yield its port, and a function that steers it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(folder))
+        with Process(*COMMAND, "sim", "--scenario=fixation") as simulator:
+            port = simulator.says("/dev/pts/", COMPILE_PATIENCE_S)
+            result = pupiledge("calibrate", port)
+            assert result.returncode == 0, result.stderr
+            yield port, partial(steer, port)
 
 
 def ros_arguments(**parameters):

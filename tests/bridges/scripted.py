@@ -40,6 +40,8 @@ class ScriptedDevice:
         self.calibration = CalibrationState.CALIBRATED
         self.faults = Fault(0)
         self.answers = True
+        self.replies = {}
+        """By the class of the command."""
         self.boot_id = 1
         self.frames = 0
         self._reboot = False
@@ -77,6 +79,8 @@ class ScriptedDevice:
             for command in decoder.feed(self._pty.read(max(due_s - time.monotonic(), 0))):
                 if isinstance(command, SyncTime) and self.answers:
                     self._write(Time(command.id, self._now_us() % (1 << 32), 0))
+                elif reply := self.replies.get(type(command)):
+                    self._write(replace(reply, id=command.id))
             if time.monotonic() >= due_s:
                 due_s = time.monotonic() + FRAME_S
                 self._send_frame()
