@@ -68,6 +68,11 @@ def test_after_a_signal(lit, name):
     assert brightness(lit.channel) == 0
 
 
+def test_ctrl_z_cannot_freeze_it_lit(lit):
+    status = Path(f"/proc/{lit.process.pid}/status").read_text()
+    assert int(re.search(r"SigIgn:\s*(\w+)", status)[1], 16) >> (signal.SIGTSTP - 1) & 1
+
+
 def test_after_an_exception(lit):
     (lit.root / "raise").touch()
     assert lit.process.wait(PATIENCE_S) == 1

@@ -11,7 +11,7 @@ PARTUUID=$disk-03  /var            ext4   rw,noatime,nosuid,nodev      0 2
 /var/home             /home           none   bind                         0 0
 tmpfs                 /tmp            tmpfs  nosuid,nodev,mode=1777       0 0
 END
-sed -i -E "s/root=[^ ]+( ro\b)?/root=PARTUUID=$disk-02 ro/" "$root/boot/firmware/cmdline.txt"
+sed -i -E "s/root=[^ ]+( ro\b)?/root=PARTUUID=$disk-02 ro/" "$root"/boot/firmware/cmdline.txt*
 # Empty, not missing: systemd then mounts one from memory over it.
 : >"$root/etc/machine-id"
 
