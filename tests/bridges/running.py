@@ -6,15 +6,12 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
-import pytest
 from pythonosc.osc_message import OscMessage
 
-from tests.commands.shell import COMMAND, COMPILE_PATIENCE_S, pupiledge
+from tests.commands.shell import COMMAND
 from tests.firmware.ptys import PATIENCE_S, wait_until
-from tools.simulator.steering import steer
 
 ROS = Path(__file__).parents[2] / "build/ros2"
 IN_WORKSPACE = ["sh", "-c", '. "$0/install/local_setup.sh" && exec "$@"', ROS]
@@ -90,25 +87,13 @@ class OscReceiver:
 
 
 @contextmanager
-def osc_bridge(port, *options):
+def osc_bridge(port, *options, **process_options):
     with socket.socket(type=socket.SOCK_DGRAM) as udp:
         udp.bind(("127.0.0.1", 0))
         udp.setblocking(False)
         where = f"--osc-port={udp.getsockname()[1]}"
-        with Process(*COMMAND, "bridge", "osc", port, where, *options) as bridge:
+        with Process(*COMMAND, "bridge", "osc", port, where, *options, **process_options) as bridge:
             yield bridge, OscReceiver(udp)
-
-
-@contextmanager
-def calibrated_simulator(folder):
-    """Yield its port, and a function that steers it."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_STATE_HOME", str(folder))
-        with Process(*COMMAND, "sim", "--scenario=fixation") as simulator:
-            port = simulator.says("/dev/pts/", COMPILE_PATIENCE_S)
-            result = pupiledge("calibrate", port)
-            assert result.returncode == 0, result.stderr
-            yield port, partial(steer, port)
 
 
 def ros_arguments(**parameters):

@@ -3,6 +3,8 @@
 import errno
 import signal
 import struct
+from contextlib import ExitStack
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -105,10 +107,27 @@ def test_a_sample_goes_once_and_a_network_failure_is_survived(monkeypatch):
     assert (sent, sender.failure) == ([[-2, 1], [-4, 3]], None)
 
 
+def test_it_resumes_when_the_adapter_is_plugged_in_again(tmp_path):
+    port = tmp_path / "ttyUSB0"
+    with ExitStack() as running, ScriptedDevice() as second:
+        with ScriptedDevice() as first:
+            first.eyes = (looking(1, 2),)
+            port.symlink_to(first.port)
+            bridge, receiver = running.enter_context(osc_bridge(port))
+            receiver.until_exactly(CENTRE, [-2, 1])
+            port.unlink()
+        bridge.says("The port has gone")
+        second.boot_id, second.eyes = 2, (looking(3, 4),)
+        port.symlink_to(second.port)
+        receiver.until_exactly(CENTRE, [-4, 3])
+
+
 def test_it_ends_cleanly(device):
     with osc_bridge(device.port, "--seconds=0.1") as (bridge, _):
         assert bridge.child.wait(PATIENCE_S) == 0
-    with osc_bridge(device.port) as (bridge, _):
+    # A test run in the background would pass on its own deafness to Ctrl-C.
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with osc_bridge(device.port, preexec_fn=interruptible) as (bridge, _):
         bridge.says("sending")
         bridge.child.send_signal(signal.SIGINT)
         assert bridge.child.wait(PATIENCE_S) == 0

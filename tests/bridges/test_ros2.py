@@ -27,13 +27,6 @@ LEFT_EYE_M = [0.0, 0.03, 0.01]
 OK, WARNING, ERROR = [0], [1], [2]
 
 
-@pytest.fixture(scope="module", autouse=True)
-def private_logs(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ROS_LOG_DIR", str(tmp_path_factory.mktemp("ros")))
-        yield
-
-
 @pytest.fixture(scope="module")
 def running():
     with ScriptedDevice() as device, RosListener() as listener:
