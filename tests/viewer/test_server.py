@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -35,7 +36,7 @@ def viewer(rig):
     with Viewer(rig.socket) as viewer:
         viewer.config()
         yield viewer
-        assert viewer.stop() == 0
+        assert viewer.stop() == 128 + signal.SIGTERM
         assert viewer.lines == [viewer.address]
 
 
@@ -68,6 +69,9 @@ def test_a_silent_camera_leaves_no_old_picture_or_pupil(rig, viewer):
         live = wait_until(lambda: not (live := viewer.report("/live"))["picture"] and live)
         assert live["sample"] is None or live["sample"]["x_px"] is None
         wait_until(lambda: "camera stalled" in viewer.await_part("/overview", "status")["faults"])
+        wait_until(
+            lambda: viewer.await_part("/overview", "hints")["exposure"]["level"] == "unknown"
+        )
         wait_until(lambda: "no frames" in viewer.await_part("/overview", "link")["text"])
     finally:
         rig.camera.silent = False
@@ -169,7 +173,7 @@ def test_every_file_is_served_and_none_builds_markup_or_names_another_host(viewe
 def test_a_serial_port_gives_a_preview_and_keeps_its_own_rate(rig):
     with Viewer(rig.port) as viewer:
         picture = viewer.await_part("/live", "picture")
-        assert (picture["step"], picture["sample"]) == (2, None)
+        assert (picture["step"], picture["is_preview"]) == (2, True)
         assert np.abs(pixels(picture) - rig.camera.image[::2, ::2]).mean() < 4
         assert viewer.await_part("/live", "diagnostics")["threshold"] == 27.5
         assert "local socket" in viewer.await_part("/overview", "hints")["focus"]["advice"]

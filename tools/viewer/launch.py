@@ -1,10 +1,13 @@
 """Opens the port or starts a simulator, and serves the page until it is stopped."""
 
+import asyncio
 import os
 import socket
 import threading
+import time
 import webbrowser
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from aiohttp import web
 
@@ -27,17 +30,30 @@ def run_viewer(port: str | None, baud: int, http_port: int, browser: bool, scena
             simulator, port = stack.enter_context(running_simulator(scenario))
         device = stack.enter_context(pupilwire.connect(port, baud))
         station = stack.enter_context(Station(device, port, baud, simulator))
+        stack.enter_context(_serving(make_app(station), listener))
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
         print(address, flush=True)
         if browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        web.run_app(
-            make_app(station),
-            sock=listener,
-            print=None,
-            access_log=None,
-            shutdown_timeout=_SHUTDOWN_S,
-        )
+        while True:
+            time.sleep(60)
+
+
+@contextmanager
+def _serving(app: web.Application, listener: socket.socket) -> Iterator[None]:
+    """On a thread, so that the exception which a signal raises never lands inside a request."""
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_S)
+    with closing(asyncio.new_event_loop()) as loop:
+        loop.run_until_complete(runner.setup())
+        loop.run_until_complete(web.SockSite(runner, listener).start())
+        thread = threading.Thread(target=loop.run_forever, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            loop.call_soon_threadsafe(loop.stop)
+            thread.join()
+            loop.run_until_complete(runner.cleanup())
 
 
 def _listen(http_port: int) -> socket.socket:

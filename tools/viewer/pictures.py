@@ -32,7 +32,8 @@ class Picture(NamedTuple):
     step: int
     jpeg: bytes
     sample: Sample | None
-    """Of this very frame; None for a preview."""
+    """Of this frame, or for a preview of one just before it."""
+    is_preview: bool
 
 
 class Recent(Generic[T]):
@@ -76,7 +77,8 @@ class Pictures:
             if reason == Reason.UNSUPPORTED and self.whole_frames is None:
                 self.whole_frames = False
                 return True
-            self.problem = _NO_ROOM if reason == Reason.NO_BANDWIDTH else f"No picture: {error}"
+            crowded = reason in (Reason.NO_BANDWIDTH, Reason.BUSY)
+            self.problem = _NO_ROOM if crowded else f"No picture: {error}"
             return False
         self.problem = None
         return True
@@ -111,10 +113,10 @@ class Pictures:
             raise WireError("the device sent an empty picture")
         image = np.frombuffer(pixels, np.uint8, width * height).reshape(height, width)
         quality = measure(image, step, roi, sample)
-        if not self.whole_frames:
-            # Its pixels are too far apart to show an edge, and the sample is of an earlier frame.
-            quality, sample = quality._replace(edge_px=None), None
+        is_preview = not self.whole_frames
+        if is_preview:  # Its pixels are too far apart to show an edge.
+            quality = quality._replace(edge_px=None)
         self.qualities.add(eye, quality)
         jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
         number = self.latest.number + 1 if self.latest else 1
-        self.latest = Picture(number, eye, taken_s, width, height, step, jpeg, sample)
+        self.latest = Picture(number, eye, taken_s, width, height, step, jpeg, sample, is_preview)

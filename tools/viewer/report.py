@@ -3,18 +3,19 @@
 import time
 from enum import Enum
 from statistics import median
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import asdict
 
-from pupilwire import Diagnostics, Fault, Sample, Status
+from pupilwire import Diagnostics, Fault, Sample, State, Status
 from tools.viewer import hints
 from tools.viewer.history import Entry
-from tools.viewer.pictures import Picture
+from tools.viewer.pictures import Picture, Recent
 from tools.viewer.station import Station
 from tools.viewer.survey import Answers
 
 Fields = dict[str, Any]
+T = TypeVar("T")
 
 FRESH_S = 0.5
 RECENT_S = 2.0
@@ -26,9 +27,8 @@ PREVIEW_LIFE_S = 12.0
 def live(station: Station, after_sample: int, after_picture: int) -> Fields:
     """The page names the newest sample and picture that it has."""
     now_s, eye, pictures = time.monotonic(), station.eye, station.pictures
-    life_s = _life_s(station)
-    picture, diagnostics = pictures.latest, pictures.diagnostics.within(life_s, eye)
-    if picture and (picture.eye != eye or now_s - picture.taken_s > life_s):
+    picture, diagnostics = pictures.latest, _current(station, pictures.diagnostics)
+    if picture and (picture.eye != eye or now_s - picture.taken_s > _life_s(station)):
         picture = None
     entries = station.history.after(after_sample, eye)
     return {
@@ -46,9 +46,9 @@ def live(station: Station, after_sample: int, after_picture: int) -> Fields:
 def overview(station: Station) -> Fields:
     now_s, survey = time.monotonic(), station.survey
     answers, status = survey.answers, station.device.status if survey.heard else None
-    samples = station.history.since(now_s - RECENT_S, station.eye)
+    samples = [] if _is_blind(station) else station.history.since(now_s - RECENT_S, station.eye)
     ages_us = [sample.age_us for sample in samples]
-    diagnostics = station.pictures.diagnostics.within(_life_s(station), station.eye)
+    diagnostics = _current(station, station.pictures.diagnostics)
     return {
         "port": station.port,
         "simulator": station.simulator,
@@ -130,13 +130,22 @@ def _hints(
     station: Station, answers: Answers, status: Status | None, samples: list[Sample]
 ) -> Fields:
     pictures = station.pictures
-    recent = pictures.qualities.within(_life_s(station), station.eye)
+    recent = _current(station, pictures.qualities)
     qualities = recent if pictures.whole_frames else recent[-1:]
     return {
         "focus": hints.focus(qualities, samples, pictures.whole_frames)._asdict(),
         "exposure": hints.exposure(qualities, answers.config, status)._asdict(),
         "framing": hints.framing(samples, answers.config)._asdict(),
     }
+
+
+def _is_blind(station: Station) -> bool:
+    sample = station.device.latest(RECENT_S, station.eye)
+    return sample is not None and sample.state is State.FAULT
+
+
+def _current(station: Station, readings: Recent[T]) -> list[T]:
+    return [] if _is_blind(station) else readings.within(_life_s(station), station.eye)
 
 
 def _life_s(station: Station) -> float:

@@ -1,5 +1,6 @@
 """A simulator for the viewer to watch, in a process of its own."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -18,7 +19,9 @@ _STOP_WAIT_S = 10.0
 def running_simulator(scenario: str) -> Iterator[tuple[str, str]]:
     """Yield its serial port, which stays free for other programs, and its local socket."""
     command = [sys.executable, "-P", "-m", "tools", "sim", f"--scenario={scenario}"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, preexec_fn=_ignore_terminal
+    ) as child:
         try:
             assert child.stdout
             if not (port := child.stdout.readline().strip()):
@@ -31,6 +34,12 @@ def running_simulator(scenario: str) -> Iterator[tuple[str, str]]:
             with suppress(subprocess.TimeoutExpired):
                 child.wait(_STOP_WAIT_S)
             child.kill()
+
+
+def _ignore_terminal() -> None:
+    """Ctrl-C reaches both processes, and the simulator must outlast the viewer's last commands."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
 
 
 def _await_socket(path: str) -> None:

@@ -120,7 +120,10 @@ async function abandon() {
   await attempt("CancelCalibration");
 }
 
-for (const [id, action] of [["setup", start], ["result", keep]]) {
+for (const [id, action] of [
+  ["setup", start],
+  ["result", keep],
+]) {
   byId(id).addEventListener("submit", (event) => {
     event.preventDefault();
     action();

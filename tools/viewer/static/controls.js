@@ -48,9 +48,24 @@ function expose(changes) {
 }
 
 const percent = (level) => fixed(100 * level, 1);
-const showExposure = slider("exposure", RATIO, (us) => fixed(us, 0, " µs"), (exposure_us) => expose({ exposure_us }));
-const showGain = slider("gain", RATIO, (gain) => fixed(gain, 2, "×"), (gain) => expose({ gain }));
-const showLed = slider("led", LINEAR, (level) => `${percent(level)}%`, (level) => attempt("SetLed", { level }));
+const showExposure = slider(
+  "exposure",
+  RATIO,
+  (us) => fixed(us, 0, " µs"),
+  (exposure_us) => expose({ exposure_us }),
+);
+const showGain = slider(
+  "gain",
+  RATIO,
+  (gain) => fixed(gain, 2, "×"),
+  (gain) => expose({ gain }),
+);
+const showLed = slider(
+  "led",
+  LINEAR,
+  (level) => `${percent(level)}%`,
+  (level) => attempt("SetLed", { level }),
+);
 
 export function showControls({ device, whole_frames }) {
   config = device?.config;
@@ -62,7 +77,10 @@ export function showControls({ device, whole_frames }) {
   showLed(config?.led_level, [0, config?.led_cap]);
   byId("led").disabled = !config?.led_cap;
   byId("led").title = config ? `The device's settings cap it at ${percent(config.led_cap)}%` : "";
-  for (const [id, ticked] of [["automatic", config?.auto_exposure], ["favour", device?.favours_picture]]) {
+  for (const [id, ticked] of [
+    ["automatic", config?.auto_exposure],
+    ["favour", device?.favours_picture],
+  ]) {
     if (!isHeld(byId(id))) byId(id).checked = Boolean(ticked);
   }
   byId("favour-row").hidden = whole_frames !== false;

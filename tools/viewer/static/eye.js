@@ -7,11 +7,11 @@ const canvas = byId("picture");
 
 export async function showEye({ picture, sample, diagnostics, picture_problem }, overview) {
   if (picture?.jpeg) await paint(picture);
-  const ownSample = picture?.sample;
-  const old = Boolean(ownSample) && picture.age_s > OLD_FRAME_S;
+  const isVideo = Boolean(picture) && !picture.is_preview;
+  const old = isVideo && picture.age_s > OLD_FRAME_S;
   canvas.hidden = !picture;
   canvas.classList.toggle("old", old);
-  canvas.classList.toggle("coarse", !ownSample);
+  canvas.classList.toggle("coarse", !isVideo);
 
   const size = picture
     ? { width: picture.width * picture.step, height: picture.height * picture.step }
@@ -20,9 +20,10 @@ export async function showEye({ picture, sample, diagnostics, picture_problem },
   const corner = -(picture?.step ?? 1) / 2;
   if (size) byId("overlay").setAttribute("viewBox", [corner, corner, size.width, size.height]);
 
-  const glints = ownSample && !old ? (diagnostics?.glints_px ?? []) : [];
+  const glints = isVideo && !old ? (diagnostics?.glints_px ?? []) : [];
   byId("marks").replaceChildren(
-    ...fitMarks(old ? null : (ownSample ?? sample)),
+    ...fitMarks(old ? null : picture?.sample, "fit"),
+    ...fitMarks(isVideo ? null : sample, "live"),
     ...glints.map(([x, y]) => circle(x, y, size.width / 70, "glint")),
   );
   setText(byId("picture-note"), picture ? describe(picture, old) : "");
@@ -37,19 +38,26 @@ async function paint({ jpeg, width, height }) {
   bitmap.close();
 }
 
-function fitMarks(sample) {
+function fitMarks(sample, kind) {
   if (sample?.x_px == null) return [];
   const { x_px: x, y_px: y, semi_major_px: rx, semi_minor_px: ry, angle_deg: angle } = sample;
   const arm = ry / 4;
   return [
-    shape("ellipse", { cx: x, cy: y, rx, ry, transform: `rotate(${angle} ${x} ${y})`, class: "fit" }),
-    line(x - arm, y, x + arm, y, "fit"),
-    line(x, y - arm, x, y + arm, "fit"),
+    shape("ellipse", {
+      cx: x,
+      cy: y,
+      rx,
+      ry,
+      transform: `rotate(${angle} ${x} ${y})`,
+      class: kind,
+    }),
+    line(x - arm, y, x + arm, y, kind),
+    line(x, y - arm, x, y + arm, kind),
   ];
 }
 
-function describe({ width, height, step, age_s, sample }, old) {
+function describe({ width, height, step, age_s, is_preview }, old) {
   const age = `${fixed(age_s, 1)} s old`;
-  if (!sample) return `Preview, ${age}, under the live fit. Video and glints need the local socket.`;
+  if (is_preview) return `Preview, ${age}; dashed is now. Video and glints need the local socket.`;
   return old ? `Frozen, ${age}` : `${width} × ${height}${step > 1 ? `, thinned ${step}:1` : ""}`;
 }

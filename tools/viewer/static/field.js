@@ -42,13 +42,15 @@ export class Field {
       const [x, y, kind] = [this.x(yaw_deg), this.y(pitch_deg), ROLE_KINDS[role] ?? ""];
       const radius = error_deg * this.scale;
       const marks = [circle(x, y, radius, kind), circle(x, y, 1.5, `${kind} solid`)];
-      if (labelled) marks.push(label(x, y - Math.min(radius, 40) - 6, fixed(error_deg, 2, "°"), kind));
+      if (labelled)
+        marks.push(label(x, y - Math.min(radius, 40) - 6, fixed(error_deg, 2, "°"), kind));
       return marks;
     });
   }
 }
 
 export function describeErrors({ error_deg, validation_error_deg }) {
-  const checked = validation_error_deg == null ? "" : `, ${fixed(validation_error_deg, 2, "°")} checked`;
+  const checked =
+    validation_error_deg == null ? "" : `, ${fixed(validation_error_deg, 2, "°")} checked`;
   return `Mean error ${fixed(error_deg, 2, "°")} fitted${checked}`;
 }

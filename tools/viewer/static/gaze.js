@@ -27,5 +27,8 @@ export function showGaze(sample, rows, device) {
   const state = device?.calibration.state ?? ABSENT;
   setText(byId("calibration-state"), calibration ? `${state}, ${name}` : state);
   const slip = calibration?.uses_glints ? "Glints cancel slip" : "Recentre after a slip";
-  setText(byId("calibration-summary"), calibration ? `${describeErrors(calibration)}. ${slip}.` : "");
+  setText(
+    byId("calibration-summary"),
+    calibration ? `${describeErrors(calibration)}. ${slip}.` : "",
+  );
 }

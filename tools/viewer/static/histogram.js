@@ -4,7 +4,7 @@ import { byId, label, line, shape } from "./dom.js";
 
 const TOP = 30;
 const BOTTOM = 18;
-const SIDE = 10;
+const SIDE = 13;
 const LEAST_RANGE = 64;
 const svg = byId("histogram");
 let brightest = LEAST_RANGE;
@@ -26,7 +26,12 @@ export function showHistogram(diagnostics) {
   const bars = counts.map((count, index) => {
     const tall = (count / 255) * (floor - TOP);
     const wide = Math.max(x(bin) - x(0) - 1, 1);
-    return shape("rect", { x: x(darkest + index * bin), y: floor - tall, width: wide, height: tall });
+    return shape("rect", {
+      x: x(darkest + index * bin),
+      y: floor - tall,
+      width: wide,
+      height: tall,
+    });
   });
   const marker = (grey, y, kind) => [
     line(x(grey), y + 3, x(grey), floor, kind),

@@ -4,7 +4,8 @@ import { ABSENT, byId, fixed, setText, signed } from "./dom.js";
 
 const STATE_LEVELS = { tracking: "good", eye_closed: "unknown", lost: "poor", fault: "bad" };
 const UNKNOWN = { level: "unknown", reading: "", advice: "" };
-const VIEWER_GONE = "The viewer does not answer, so nothing here is live. Start pupiledge view again.";
+const VIEWER_GONE =
+  "The viewer does not answer, so nothing here is live. Start pupiledge view again.";
 
 const milliseconds = (us, digits = 1) => fixed(us == null ? null : us / 1000, digits);
 
@@ -23,7 +24,8 @@ export function showSample({ sample, eye }) {
   };
   for (const [id, text] of Object.entries(readings)) setText(byId(id), text);
   byId("state").dataset.level = STATE_LEVELS[state] ?? "bad";
-  for (const button of byId("eyes").children) button.ariaPressed = Number(button.dataset.eye) === eye;
+  for (const button of byId("eyes").children)
+    button.ariaPressed = Number(button.dataset.eye) === eye;
 }
 
 export function showOverview(overview) {
@@ -52,16 +54,18 @@ function showHint(name, { level, reading, advice }) {
 function showVitals({ status, counters, latency_us: latency, measuring_us, device }) {
   const info = device?.info;
   const rows = {
-    "Faults": status && (status.faults.join(", ") || "none"),
-    "Camera": status && `${status.width} × ${status.height} at ${fixed(status.frame_rate_hz, 1, " Hz")}`,
-    "Capture to link": latency && `${milliseconds(latency.median)} ms, worst ${milliseconds(latency.worst)}`,
-    "Measuring": measuring_us != null && `${milliseconds(measuring_us, 2)} ms`,
-    "Dropped": status && `camera ${status.camera_drops}, link ${status.link_drops}`,
-    "Damaged": status && `here ${counters.rejected}, there ${status.rejected_messages}`,
-    "LED": status && `${status.led_state}, ${fixed(100 * status.led_level, 1, "%")}`,
-    "Temperature": status && fixed(status.temperature_c, 1, " °C"),
+    Faults: status && (status.faults.join(", ") || "none"),
+    Camera:
+      status && `${status.width} × ${status.height} at ${fixed(status.frame_rate_hz, 1, " Hz")}`,
+    "Capture to link":
+      latency && `${milliseconds(latency.median)} ms, worst ${milliseconds(latency.worst)}`,
+    Measuring: measuring_us != null && `${milliseconds(measuring_us, 2)} ms`,
+    Dropped: status && `camera ${status.camera_drops}, link ${status.link_drops}`,
+    Damaged: status && `here ${counters.rejected}, there ${status.rejected_messages}`,
+    LED: status && `${status.led_state}, ${fixed(100 * status.led_level, 1, "%")}`,
+    Temperature: status && fixed(status.temperature_c, 1, " °C"),
     "Up for": status && `${duration(status.uptime_s)}, reboots ${counters.reboots}`,
-    "Firmware": info && [info.firmware_major, info.firmware_minor, info.firmware_patch].join("."),
+    Firmware: info && [info.firmware_major, info.firmware_minor, info.firmware_patch].join("."),
   };
   const list = byId("vitals");
   Object.entries(rows).forEach(([name, text], index) => {

@@ -14,8 +14,11 @@ export function showRoi(device) {
   const { roi_x: x, roi_y: y, roi_width: width, roi_height: height } = device?.config ?? {};
   const whole = !device || (width === info.width && height === info.height);
   outline("roi", whole ? NOTHING : { x, y, width, height });
-  const box = (left, top, across, down) => `M${left - 0.5} ${top - 0.5}h${across}v${down}h${-across}z`;
-  const shade = whole ? "" : box(-9, -9, info.width + 18, info.height + 18) + box(x, y, width, height);
+  const box = (left, top, across, down) =>
+    `M${left - 0.5} ${top - 0.5}h${across}v${down}h${-across}z`;
+  const shade = whole
+    ? ""
+    : box(-9, -9, info.width + 18, info.height + 18) + box(x, y, width, height);
   byId("outside-roi").setAttribute("d", shade);
   const reading = whole ? "whole frame" : `${width} × ${height} at ${x}, ${y}`;
   setText(byId("roi-reading"), device ? reading : ABSENT);

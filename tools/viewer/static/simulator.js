@@ -10,15 +10,15 @@ const SLIP_MM = 2;
 
 let slipped = false;
 const CUES = {
-  "Blink": () => ({ do: "blink", for_s: 0.1 }),
+  Blink: () => ({ do: "blink", for_s: 0.1 }),
   "Slip 2 mm": nextSlip,
   "Take off": () => ({ do: "remove", for_s: 3 }),
-  "Glare": () => ({ do: "glare", for_s: 3 }),
+  Glare: () => ({ do: "glare", for_s: 3 }),
   "Dead LED": () => ({ do: "dead_led", for_s: 3 }),
   "Stall camera": () => ({ do: "camera_stall", for_s: 3 }),
   "Lose camera": () => ({ do: "camera_loss", for_s: 3 }),
   "Drop frames": () => ({ do: "drop_frames", for_s: 3 }),
-  "Reboot": () => ({ do: "reboot", for_s: 2 }),
+  Reboot: () => ({ do: "reboot", for_s: 2 }),
 };
 
 // Away in any direction, then back, so that slips never add up.
@@ -40,8 +40,8 @@ let following = false;
 async function follow() {
   following = true;
   while (pointer && !byId("calibration").open) {
-    const yaw_deg = (2 * pointer.clientX / innerWidth - 1) * POINTER_REACH_DEG.yaw;
-    const pitch_deg = (1 - 2 * pointer.clientY / innerHeight) * POINTER_REACH_DEG.pitch;
+    const yaw_deg = ((2 * pointer.clientX) / innerWidth - 1) * POINTER_REACH_DEG.yaw;
+    const pitch_deg = (1 - (2 * pointer.clientY) / innerHeight) * POINTER_REACH_DEG.pitch;
     pointer = null;
     const cue = { do: "look", yaw_deg, pitch_deg, for_s: POINTER_HOLD_S };
     await command("Steer", { cue }).catch(() => {}); // The checks show a dead simulator.

@@ -3,7 +3,11 @@
 import { byId, fixed } from "./dom.js";
 
 const COLUMNS = ["time", "yaw", "pitch", "x", "y", "mm", "px", "confidence", "openness", "events"];
-const EVENT_COLOURS = [[2, "slate"], [4, "yellow"], [1, "violet"]]; // By bit: fixation, saccade, blink.
+const EVENT_COLOURS = [
+  [2, "slate"],
+  [4, "yellow"],
+  [1, "violet"],
+]; // By bit: fixation, saccade, blink.
 const SPAN_S = 10;
 const GAP_S = 0.15;
 const LEFT = 96;
@@ -11,7 +15,12 @@ const BOTTOM = 26;
 const LANE_GAP = 12;
 
 // A lane's range is a whole number of steps, and takes in `around`.
-const GAZE = { title: "Gaze, °", lines: { yaw: "blue", pitch: "orange" }, step: 10, around: [-10, 10] };
+const GAZE = {
+  title: "Gaze, °",
+  lines: { yaw: "blue", pitch: "orange" },
+  step: 10,
+  around: [-10, 10],
+};
 const CENTRE = { title: "Pupil, px", lines: { x: "blue", y: "orange" }, step: 20 };
 const SIZE_MM = { title: "Size, mm", lines: { mm: "green" }, step: 1 };
 const SIZE_PX = { title: "Size, px", lines: { px: "green" }, step: 10 };
@@ -39,7 +48,11 @@ export function drawTraces() {
   const { clientWidth: width, clientHeight: height } = canvas;
   Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
   pen.scale(devicePixelRatio, devicePixelRatio);
-  Object.assign(pen, { font: `11px ${style.fontFamily}`, textBaseline: "middle", lineJoin: "bevel" });
+  Object.assign(pen, {
+    font: `11px ${style.fontFamily}`,
+    textBaseline: "middle",
+    lineJoin: "bevel",
+  });
   const x = (time) => width - ((now - time) / SPAN_S) * (width - LEFT);
   const has = (name) => rows.some((row) => row[name] != null);
   const lanes = [has("yaw") ? GAZE : CENTRE, has("mm") ? SIZE_MM : SIZE_PX, CONFIDENCE, OPENNESS];
@@ -89,7 +102,13 @@ function drawLane(lane, x, top, tall) {
   for (const tick of low < 0 && high > 0 ? [low, 0, high] : range) {
     pen.fillStyle = colour("line");
     pen.fillRect(left, Math.round(y(tick)), right - left, 1);
-    write(fixed(tick, 0), left - 6, y(tick) + (tick === low ? -2 : tick === high ? 2 : 0), "dim", "right");
+    write(
+      fixed(tick, 0),
+      left - 6,
+      y(tick) + (tick === low ? -2 : tick === high ? 2 : 0),
+      "dim",
+      "right",
+    );
   }
   for (const [name, ink] of lines) drawLine(name, ink, x, y);
 }
