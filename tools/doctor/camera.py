@@ -25,7 +25,10 @@ def _check_pi_camera(index: int, settings: CameraSettings) -> Finding:
         import picamera2
     except (ImportError, ValueError) as error:  # ValueError: built for another numpy
         return Finding("camera", f"cannot load picamera2: {error}", _import_fix(error))
-    cameras = picamera2.Picamera2.global_camera_info()
+    try:
+        cameras = picamera2.Picamera2.global_camera_info()
+    except RuntimeError as error:
+        return Finding("camera", f"libcamera does not start: {error}", "run this with sudo")
     if index >= len(cameras):
         return Finding(
             "camera",
