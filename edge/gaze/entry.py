@@ -13,7 +13,7 @@ from edge.vision.jit import FRAME, Array
 
 REACH_RADII = 5
 """Across the cornea, from even a small pupil."""
-ARGUMENTS = (FRAME, numba.from_dtype(WORK)[::1], *[numba.int64] * 7)
+ARGUMENTS = (FRAME, numba.from_dtype(WORK)[::1], *[numba.int64] * 8)
 
 
 def find(
@@ -26,8 +26,11 @@ def find(
     major: int,
     minor: int,
     angle: int,
+    confidence: int,
 ) -> Report:
-    return describe(frame, Ellipse(x, y, radius, major, minor, angle), time_us, works[0])
+    return describe(
+        frame, Ellipse(x, y, radius, major, minor, angle), confidence, time_us, works[0]
+    )
 
 
 def find_spots(frame: Array, works: Array, x: int, y: int, radius: int) -> int:

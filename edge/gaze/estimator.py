@@ -14,7 +14,7 @@ from edge.gaze.slip import SETTLED_US
 from edge.gaze.workspace import GAIN, OUTPUT, SLIP, WORK
 from edge.pupil import Pupil
 from edge.settings import GazeSettings
-from edge.vision.fixed import DEGREE, PX
+from edge.vision.fixed import DEGREE, ONE, PX
 from edge.vision.workspace import allocate
 from hw.camera import Image
 
@@ -36,7 +36,7 @@ class GazeEstimator:
 
     def update(self, image: Image, time_us: int, pupil: Pupil) -> Report:
         if not pupil.found:
-            return self._update(image, self._work, time_us, 0, 0, 0, 0, 0, 0)
+            return self._update(image, self._work, time_us, 0, 0, 0, 0, 0, 0, 0)
         return self._update(
             image,
             self._work,
@@ -47,6 +47,7 @@ class GazeEstimator:
             int(pupil.semi_major_px * PX),
             int(pupil.semi_minor_px * PX),
             int(pupil.angle_deg * DEGREE),
+            int(pupil.confidence * ONE),
         )
 
     def move_to(self, left: int, top: int) -> None:
@@ -56,7 +57,7 @@ class GazeEstimator:
     def reset(self) -> None:
         """Forget the last frames, but not the slip."""
         self._store(1, lids=ABSENT, seen=0)
-        self._store(LONG_AGO_US, moved_us=1, searched_us=1, smoothed_us=1)
+        self._store(LONG_AGO_US, searched_us=1, smoothed_us=1)
 
     def calibrate(self, mapping: Mapping | None, placement: Placement | None = None) -> None:
         """Without a placement, a mapping that has glints gives no gaze until they are found."""

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from edge.vision.fixed import clamp, quotient, wide
-from edge.vision.jit import Array, inlined
+from edge.vision.jit import Array, Record, inlined
 
 SHARE_BITS = 16
+USUAL_RADIUS_MM = 2
 
 
 class Ellipse(NamedTuple):
@@ -24,6 +25,12 @@ class Ellipse(NamedTuple):
 def grey_at(frame: Array, column: int, row: int) -> int:
     """Points beyond the border take its value."""
     return wide(frame[clamp(row, 0, frame.shape[0] - 1), clamp(column, 0, frame.shape[1] - 1)])
+
+
+@inlined
+def scale_of(work: Record) -> int:
+    """Pixels in a millimetre. The pupil stands in for a ruler until there is a better one."""
+    return int(work.px_per_mm or work.usual_radius // USUAL_RADIUS_MM)
 
 
 @inlined

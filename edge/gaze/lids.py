@@ -2,9 +2,21 @@
 
 import numpy as np
 
-from edge.gaze.geometry import Ellipse, grey_at, share, towards
-from edge.gaze.scene import get_used_to_scene, is_familiar, look_at_scene
-from edge.vision.fixed import ANGLE_BITS, GREY, ONE, PX, PX_BITS, RATIO_BITS, quotient, table, wide
+from edge.gaze.geometry import Ellipse, grey_at, length, scale_of, share, towards
+from edge.gaze.scene import get_used_to_scene, glare_grey, is_familiar, look_at_scene
+from edge.vision.fixed import (
+    ANGLE_BITS,
+    GREY,
+    ONE,
+    PX,
+    PX_BITS,
+    RATIO_BITS,
+    WHITE,
+    clamp,
+    quotient,
+    table,
+    wide,
+)
 from edge.vision.jit import Array, Record, inlined, kernel
 
 ABSENT, OPEN, UNSEEN, CLOSED = range(4)
@@ -12,11 +24,15 @@ ABSENT, OPEN, UNSEEN, CLOSED = range(4)
 LONGEST_BLINK_US = 500_000
 SCENE_INTERVAL_US = 20_000
 SCENE_US, SIZE_US, GREY_US = 60_000, 300_000, 100_000
-MOVED_US = 150_000
-"""For this long after the whole picture has changed, a lost pupil is no blink."""
+TRUSTED_US = 60_000
+"""Only a pupil that was clear for this long can be said to have been covered."""
+MIN_CONTRAST = 12 * GREY
+"""Of a clear pupil. With less, noise alone can seem to cover it."""
+FASTEST_MM_S = 120
+"""Of a pupil in a saccade: about 700 degrees a second."""
 MAX_PATIENCE_US = 2_500_000
 """A long closure outlasts darkness between the LED's probes."""
-COVERED = ONE // 2
+COVERED, CLEAR = ONE // 2, ONE * 3 // 4
 WIDE_OPEN = ONE * 7 // 8
 """Of the points in the pupil. Glints and lashes take some even then."""
 
@@ -35,8 +51,10 @@ _SINES = table(np.sin(np.radians(np.arange(181))), ONE)
 
 
 @kernel
-def _greys(frame: Array, pupil: Ellipse, first: int, last: int, level: int) -> tuple[int, int, int]:
-    """Of some of the points: how many are under the level, their sum, and the sum of all."""
+def _greys(
+    frame: Array, pupil: Ellipse, first: int, last: int, level: int, work: Record
+) -> tuple[int, int, int]:
+    """Of some of the points: how many are under the level, their sum, and how many are glare."""
     cosine, sine = (
         wide(_COSINES[pupil.angle >> ANGLE_BITS]),
         wide(_SINES[pupil.angle >> ANGLE_BITS]),
@@ -47,7 +65,7 @@ def _greys(frame: Array, pupil: Ellipse, first: int, last: int, level: int) -> t
         -pupil.minor * sine,
         pupil.minor * cosine,
     )
-    dark = dark_total = total = 0
+    dark = dark_total = glare = 0
     for point in range(first, last):
         u, v = wide(_ALONG[point]), wide(_ACROSS[point])
         x = pupil.x + PX // 2 + (u * xu + v * xv >> 2 * RATIO_BITS)
@@ -55,50 +73,70 @@ def _greys(frame: Array, pupil: Ellipse, first: int, last: int, level: int) -> t
         grey = grey_at(frame, x >> PX_BITS, y >> PX_BITS) * GREY
         dark += grey < level
         dark_total += grey * (grey < level)
-        total += grey
-    return dark, dark_total, total
+        glare += grey >= work.glare_grey
+    return dark, dark_total, glare
 
 
 @inlined
 def _uncovered(frame: Array, pupil: Ellipse, work: Record) -> int:
     level = work.pupil_grey + work.iris_grey >> 1
-    return _greys(frame, pupil, 0, _INSIDE, level)[0] * ONE // _INSIDE
+    dark, _, glare = _greys(frame, pupil, 0, _INSIDE, level, work)
+    # Glare hides the pupil but is no lid, and it has a halo as large as itself.
+    return min(dark + 2 * glare, _INSIDE) * ONE // _INSIDE
 
 
 @inlined
 def _learn_greys(frame: Array, pupil: Ellipse, part: int, work: Record) -> None:
-    iris = _greys(frame, pupil, _INSIDE, _INSIDE + _AROUND, 0)[2] // _AROUND
-    dark, dark_total, _ = _greys(frame, pupil, 0, _INSIDE, iris)
+    work.glare_grey = glare_grey(work)
+    around, total, _ = _greys(frame, pupil, _INSIDE, _INSIDE + _AROUND, work.glare_grey, work)
+    iris = quotient(total, around) if around else WHITE
+    dark, dark_total, _ = _greys(frame, pupil, 0, _INSIDE, iris, work)
     work.iris_grey = towards(work.iris_grey, iris, part)
     work.pupil_grey = towards(work.pupil_grey, quotient(dark_total, dark), part)
 
 
-@kernel
-def openness_of(frame: Array, pupil: Ellipse, work: Record) -> int:
-    """The share of a tracked pupil that shows."""
-    since_us = work.time_us - work.scene_us
-    fresh = work.lids == ABSENT
-    if fresh or not 0 <= since_us < SCENE_INTERVAL_US:
-        work.scene_us, since_us = work.time_us, max(since_us, 1)
-        look_at_scene(frame, work)
-        known = not fresh and is_familiar(work)
-        if not (known or fresh):
-            work.moved_us = work.time_us
-        get_used_to_scene(since_us, SCENE_US * known, work)
-        _learn_greys(frame, pupil, share(since_us, GREY_US * known), work)
-        work.usual_radius = towards(
-            work.usual_radius, pupil.radius, share(since_us, SIZE_US * known)
-        )
-    work.lids, work.open_us, work.familiar_us = OPEN, work.time_us, work.time_us
-    for index, value in enumerate(pupil):
-        work.last[index] = value
-    return min(_uncovered(frame, pupil, work) * ONE // WIDE_OPEN, ONE)
+@inlined
+def _learn(frame: Array, pupil: Ellipse, since_us: int, work: Record) -> None:
+    """What the open eye looks like; from nothing, if the whole picture has changed."""
+    look_at_scene(frame, work)
+    known = work.lids != ABSENT and is_familiar(work)
+    get_used_to_scene(since_us, SCENE_US * known, work)
+    _learn_greys(frame, pupil, share(since_us, GREY_US * known), work)
+    work.usual_radius = towards(work.usual_radius, pupil.radius, share(since_us, SIZE_US * known))
+    work.clear_us *= known
 
 
 @inlined
-def _left_the_picture(frame: Array, last: Ellipse) -> bool:
+def _is_leaving(frame: Array, pupil: Ellipse, elapsed_us: int, work: Record) -> bool:
+    """Whether it is about to cross the border, or is moving faster than an eye can turn."""
+    dx, dy = pupil.x - work.last[0], pupil.y - work.last[1]
+    x, y = pupil.x + 2 * dx, pupil.y + 2 * dy
     right, bottom = (frame.shape[1] - 1) * PX, (frame.shape[0] - 1) * PX
-    return bool(min(last.x, last.y, right - last.x, bottom - last.y) < last.radius)
+    too_fast = length(dx, dy) * 1_000_000 > FASTEST_MM_S * scale_of(work) * elapsed_us
+    return bool(too_fast or min(x, y, right - x, bottom - y) < pupil.radius >> 1)
+
+
+@kernel
+def openness_of(frame: Array, pupil: Ellipse, elapsed_us: int, work: Record) -> int:
+    """The share of a tracked pupil that shows."""
+    since_us = work.time_us - work.scene_us
+    if work.lids == ABSENT or not 0 <= since_us < SCENE_INTERVAL_US:
+        work.scene_us = work.time_us
+        _learn(frame, pupil, clamp(since_us, 1, MAX_PATIENCE_US), work)
+    uncovered = _uncovered(frame, pupil, work)
+    followed = work.lids == OPEN
+    if uncovered >= CLEAR and work.iris_grey - work.pupil_grey >= MIN_CONTRAST:
+        work.clear_us = min(work.clear_us + elapsed_us * followed, TRUSTED_US)
+    elif work.clear_us < TRUSTED_US:
+        work.clear_us = 0
+    if uncovered >= COVERED:
+        # A tracker's slip onto the lashes of a closing lid can look as quick.
+        alike = abs(pupil.radius - work.usual_radius) * 4 < work.usual_radius
+        work.leaving = followed and alike and _is_leaving(frame, pupil, elapsed_us, work)
+    work.lids, work.open_us, work.familiar_us = OPEN, work.time_us, work.time_us
+    for index, value in enumerate(pupil):
+        work.last[index] = value
+    return min(uncovered * ONE // WIDE_OPEN, ONE)
 
 
 @kernel
@@ -111,7 +149,7 @@ def is_closed(frame: Array, work: Record) -> bool:
     look_at_scene(frame, work)
     if work.lids == OPEN:
         work.lids = UNSEEN
-        if _left_the_picture(frame, last) or 0 <= work.open_us - work.moved_us < MOVED_US:
+        if work.leaving or work.clear_us < TRUSTED_US:
             work.lids = ABSENT
             return False
     if is_familiar(work):

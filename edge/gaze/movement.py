@@ -3,7 +3,7 @@
 from math import radians
 
 from calibration.eye import PUPIL_ORBIT_MM
-from edge.gaze.geometry import Ellipse, length, share, towards
+from edge.gaze.geometry import Ellipse, length, scale_of, share, towards
 from edge.vision.fixed import ONE, RATIO_BITS
 from edge.vision.jit import Record, inlined
 from pupilwire import Event
@@ -14,8 +14,6 @@ SACCADE_DEG_S = 50
 FIXATION_DEG = 0.8
 """Between the quick and the slow average, which a pursuit of 4 degrees a second exceeds."""
 MIN_FIXATION_US = 60_000
-USUAL_RADIUS_MM = 2
-"""The pupil stands in for a ruler until there is a calibration."""
 _MM_PER_DEG = round(radians(PUPIL_ORBIT_MM) * ONE)
 _FIXATION_DEG = round(FIXATION_DEG * ONE)
 
@@ -29,8 +27,7 @@ def begin_movement(pupil: Ellipse, work: Record) -> None:
 
 @inlined
 def movement(pupil: Ellipse, elapsed_us: int, work: Record) -> int:
-    px_per_mm = work.px_per_mm or work.usual_radius // USUAL_RADIUS_MM
-    degree = px_per_mm * _MM_PER_DEG >> RATIO_BITS
+    degree = scale_of(work) * _MM_PER_DEG >> RATIO_BITS
     # At a steady speed, a first-order filter trails by its time constant.
     lead = length(pupil.x - work.quick[0], pupil.y - work.quick[1])
     if lead * 1_000_000 > SACCADE_DEG_S * degree * (QUICK_US + elapsed_us):

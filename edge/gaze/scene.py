@@ -6,7 +6,7 @@ all of it.
 
 from edge.gaze.geometry import share, towards
 from edge.gaze.workspace import SCENE_SIDE
-from edge.vision.fixed import GREY, wide
+from edge.vision.fixed import GREY, WHITE, wide
 from edge.vision.jit import Array, Record, inlined, kernel
 
 CELLS = SCENE_SIDE**2
@@ -38,6 +38,15 @@ def is_familiar(work: Record) -> bool:
         light, usual_light = light + grey, usual_light + usual
     least, most = LIGHT_PERCENT
     return same >= MIN_SAME_CELLS and usual_light * least <= light * 100 <= usual_light * most
+
+
+@inlined
+def glare_grey(work: Record) -> int:
+    """From which a point is glare and not a lid; out of reach if skin may be as bright."""
+    light = 0
+    for cell in range(CELLS):
+        light += work.usual_scene[cell]
+    return WHITE - 8 * GREY if light < CELLS * WHITE * 5 // 8 else WHITE + 1
 
 
 @inlined

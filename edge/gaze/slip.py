@@ -1,8 +1,8 @@
 """Follows the headset's slip, by where the glints are against where the calibration puts them.
 
 The slip is a state, which glints only correct: one that vanishes leaves it as it was. It is
-averaged over seconds, so glints add no noise to the gaze, and follows at once when all of them
-are out of place together.
+averaged over about a second, so glints add no noise to the gaze, and follows at once when all of
+them are out of place together.
 """
 
 from calibration.mapping import FIRST_GLINT, MAX_SLIP
@@ -17,15 +17,15 @@ WINDOW_UM = 450
 WIDEST_GLINT_UM = 1100
 CORNEA_UM = 5200
 """From the pupil. A glint expected further out has left the cornea."""
-SURPRISE_UM = 90
-"""A glint that is this far out of place shows twice as much slip, or about a degree."""
+SURPRISE_UM = 70
+"""A glint that is this far out of place shows twice as much slip, or nearly a degree."""
 MAX_SHIFT_UM = 3200
 LONE_SHIFT_UM = 1300
 """Of one glint found without its fellows: too little for it to be its neighbour."""
 PATTERN_UM = 200
 MISFIT_UM = 150
 SURPRISE_US = 20_000
-QUICK_US, SETTLED_US = 15_000, 2_000_000
+QUICK_US, SETTLED_US = 15_000, 800_000
 SEARCH_INTERVAL_US, CHECK_INTERVAL_US = 60_000, 200_000
 _MAX_SLIP = round(MAX_SLIP * SLIP)
 _NO_MATCH = 1 << 40
@@ -39,6 +39,11 @@ def _px(length_um: int, work: Record) -> int:
 @inlined
 def _widest(work: Record) -> int:
     return max(_px(WIDEST_GLINT_UM, work) >> PX_BITS, 4)
+
+
+@inlined
+def _on_cornea(x: int, y: int, pupil: Ellipse, work: Record) -> bool:
+    return length(x - pupil.x, y - pupil.y) < _px(CORNEA_UM, work)
 
 
 @inlined
@@ -68,8 +73,8 @@ def _look_where_expected(frame: Array, pupil: Ellipse, work: Record) -> int:
     seen, window = 0, max(_px(WINDOW_UM, work) + PX // 2 >> PX_BITS, 2)
     for glint in range(work.glints):
         x, y = _expected(glint, pupil, work)
-        if length(x - pupil.x, y - pupil.y) < _px(CORNEA_UM, work):
-            x, y = spots.near(frame, x, y, window, _widest(work))
+        if _on_cornea(x, y, pupil, work):
+            x, y = spots.near(frame, x, y, window, _widest(work), work)
             if x != spots.NOWHERE:
                 seen |= 1 << glint
                 work.glints_px[glint, 0], work.glints_px[glint, 1] = x, y
@@ -105,7 +110,9 @@ def _match(anchor: int, spot: int, pupil: Ellipse, work: Record) -> tuple[int, i
     """Take a spot for the anchor glint. Returns the glints that then have spots, and a cost."""
     anchor_x, anchor_y = _expected(anchor, pupil, work)
     dx, dy = work.spots[spot, 0] - anchor_x, work.spots[spot, 1] - anchor_y
-    if length(dx, dy) > _px(MAX_SHIFT_UM, work):
+    if length(dx, dy) > _px(MAX_SHIFT_UM, work) or not _on_cornea(
+        anchor_x + dx, anchor_y + dy, pupil, work
+    ):
         return 0, 0
     seen, cost = 0, length(dx, dy) >> 2
     for glint in range(work.glints):
@@ -118,7 +125,7 @@ def _match(anchor: int, spot: int, pupil: Ellipse, work: Record) -> tuple[int, i
                 nearest = distance
                 work.glints_px[glint, 0] = work.spots[other, 0]
                 work.glints_px[glint, 1] = work.spots[other, 1]
-        if nearest < tolerance:
+        if nearest < tolerance and _on_cornea(x + dx, y + dy, pupil, work):
             seen, cost = seen | 1 << glint, cost + nearest
     return seen, cost
 
@@ -170,8 +177,8 @@ def _search(frame: Array, pupil: Ellipse, already: int, work: Record) -> bool:
 
 
 @kernel
-def follow_slip(frame: Array, pupil: Ellipse, elapsed_us: int, work: Record) -> bool:
-    """Correct the slip, and `evaluate` the pupil."""
+def follow_slip(frame: Array, pupil: Ellipse, clear: bool, elapsed_us: int, work: Record) -> bool:
+    """Correct the slip, and `evaluate` the pupil. One that is not clear shows only a large slip."""
     mapped = evaluate(pupil, work)
     seen = _look_where_expected(frame, pupil, work) if mapped else 0
     enough = min(work.glints, 2)
@@ -191,9 +198,12 @@ def follow_slip(frame: Array, pupil: Ellipse, elapsed_us: int, work: Record) -> 
         error = _errors(seen, pupil, work)[0]
         if _count(seen) < enough:  # The lid or a lash that hides the others may be cutting it.
             error >>= 1
+        if not clear:
+            error >>= 2
         work.surprise = towards(work.surprise, error, share(elapsed_us, SURPRISE_US))
         surprised = work.surprise > _px(SURPRISE_UM, work)
-        later_us = min(work.settled_us + (elapsed_us >> 1), SETTLED_US)
+        later_us = min(work.settled_us + (elapsed_us >> 1) * clear, SETTLED_US)
         work.settled_us = QUICK_US if surprised else later_us
-        _correct(seen, share(elapsed_us, work.settled_us), pupil, work)
+        if clear or surprised:
+            _correct(seen, share(elapsed_us, work.settled_us), pupil, work)
     return mapped

@@ -2,12 +2,12 @@
 
 from edge.gaze.geometry import grey_at, length
 from edge.gaze.workspace import MAX_SPOTS
-from edge.vision.fixed import PX, PX_BITS, quotient, wide
+from edge.vision.fixed import GREY_BITS, PX, PX_BITS, clamp, quotient, wide
 from edge.vision.jit import Array, Record, inlined, kernel
 
 NOWHERE = -1
-MIN_CONTRAST = 24
-"""Grey levels; it keeps the noise of a dark picture out."""
+MIN_PEAKS = (112, 240)
+"""A glint is twice as bright as the iris, within these greys. Noise in a dark picture is not."""
 STEPS_PER_SPOT = 6
 """Scans step by this part of the largest spot's width, so a finer picture costs no more."""
 
@@ -16,6 +16,11 @@ STEPS_PER_SPOT = 6
 def _core(peak: int) -> int:
     """The grey above which a pixel belongs to a spot's core."""
     return peak * 13 >> 4
+
+
+@inlined
+def _least_peak(work: Record) -> int:
+    return clamp(2 * work.iris_grey >> GREY_BITS, *MIN_PEAKS)
 
 
 @inlined
@@ -44,7 +49,7 @@ def _surround(frame: Array, x: int, y: int, reach: int) -> int:
 
 
 @kernel
-def measure(frame: Array, x: int, y: int, widest: int) -> tuple[int, int]:
+def measure(frame: Array, x: int, y: int, widest: int, work: Record) -> tuple[int, int]:
     """The centre of the spot that holds this pixel, or NOWHERE."""
     peak = grey_at(frame, x, y)
     level = _core(peak)
@@ -63,7 +68,9 @@ def measure(frame: Array, x: int, y: int, widest: int) -> tuple[int, int]:
         return NOWHERE, NOWHERE
     peak = max(peak, grey_at(frame, x, y))
     surround = _surround(frame, x, y, reach + 1)
-    if peak - surround < max(peak >> 2, MIN_CONTRAST):
+    # On skin or sclera it is no corneal glint, and there its surround is brighter than the iris.
+    above_iris = peak - (work.iris_grey >> GREY_BITS)
+    if peak - surround < max(above_iris * 2 // 3, peak // 6):
         return NOWHERE, NOWHERE
 
     # Only the upper half weighs, so the pupil's edge behind a glint hardly pulls it.
@@ -102,12 +109,12 @@ def brightest(frame: Array, x: int, y: int, reach: int, step: int) -> tuple[int,
 
 
 @inlined
-def near(frame: Array, x: int, y: int, reach: int, widest: int) -> tuple[int, int]:
+def near(frame: Array, x: int, y: int, reach: int, widest: int, work: Record) -> tuple[int, int]:
     """The spot within reach of a place, or NOWHERE."""
     column, row, grey = brightest(frame, x, y, reach, max(widest // STEPS_PER_SPOT, 1))
-    if grey < 0:
+    if grey < _least_peak(work):
         return NOWHERE, NOWHERE
-    spot_x, spot_y = measure(frame, column, row, widest)
+    spot_x, spot_y = measure(frame, column, row, widest, work)
     if length(spot_x - x, spot_y - y) > reach * PX:
         return NOWHERE, NOWHERE
     return spot_x, spot_y
@@ -142,7 +149,7 @@ def find_all(
 ) -> None:
     """Fill `spots` with those around a place that are nearly as bright as anything there."""
     left, top, right, bottom = _box(frame, x, y, reach)
-    level = _core(brightest(frame, x, y, reach, step)[2])
+    level = _core(max(brightest(frame, x, y, reach, step)[2], _least_peak(work)))
     apart = max(widest * PX // 3, 2 * PX)
     work.spot_count = 0
     for row in range(top, bottom, step):
@@ -153,6 +160,6 @@ def find_all(
             if grey_at(frame, column - widest, row) > level < grey_at(frame, column + widest, row):
                 continue
             if not _is_listed(column * PX, row * PX, apart, work):
-                spot_x, spot_y = measure(frame, column, row, widest)
+                spot_x, spot_y = measure(frame, column, row, widest, work)
                 if spot_x != NOWHERE and not _is_listed(spot_x, spot_y, apart, work):
                     _list(spot_x, spot_y, x, y, work)

@@ -15,13 +15,13 @@ from pupilwire import Event
 
 BLINK = int(Event.BLINK)
 POSSIBLE_DIAMETERS = (1 * OUTPUT, 10 * OUTPUT)
-MIN_OPENNESS = ONE // 2
-"""For a gaze. Under it, the pupil's centre is too much of a guess."""
-CLEAR = ONE * 9 // 10
-"""The openness from which the slip is corrected."""
+MIN_OPENNESS, MIN_CONFIDENCE = ONE // 2, ONE * 3 // 4
+"""For a gaze. Under either, the pupil's centre is too much of a guess."""
+CLEAR, SURE = ONE * 9 // 10, ONE * 19 // 20
+"""The same two, for fine corrections of the slip."""
 MAX_STEP_US = 1_000_000
-FORGET_SLIP_US = 1_000_000
-"""With no eye for this long the headset was probably off, and the glints must be found again."""
+FORGET_SLIP_US = 200_000
+"""With no eye for this long the headset may have been off, and the glints must be found again."""
 _DIAMETERS_PER_RADIUS = round(2 / MAGNIFICATION * OUTPUT)
 
 
@@ -56,13 +56,13 @@ def _within_limits(work: Record) -> bool:
 
 
 @inlined
-def describe(frame: Array, pupil: Ellipse, time_us: int, work: Record) -> Report:
+def describe(frame: Array, pupil: Ellipse, confidence: int, time_us: int, work: Record) -> Report:
     elapsed_us = clamp(time_us - work.time_us, 1, MAX_STEP_US)
     work.time_us = time_us
     if not (pupil.radius and _is_possible(pupil, work)):
         return _without_pupil(frame, work)
     flags, followed = HAS_PUPIL, work.lids == lids.OPEN
-    openness = lids.openness_of(frame, pupil, work)
+    openness = lids.openness_of(frame, pupil, elapsed_us, work)
     if followed and openness >= MIN_OPENNESS:
         flags |= movement(pupil, elapsed_us, work)
     else:
@@ -70,9 +70,10 @@ def describe(frame: Array, pupil: Ellipse, time_us: int, work: Record) -> Report
     yaw = pitch = diameter = work.seen = 0
     if work.stated_px_per_mm:
         diameter = _by_major_axis(pupil, work.stated_px_per_mm)
-    if work.calibrated and openness >= MIN_OPENNESS:
-        if work.glints and openness >= CLEAR and not flags & SACCADE:
-            mapped = follow_slip(frame, pupil, elapsed_us, work)
+    if work.calibrated and openness >= MIN_OPENNESS and confidence >= MIN_CONFIDENCE:
+        if work.glints:
+            clear = openness >= CLEAR and confidence >= SURE and not flags & SACCADE
+            mapped = follow_slip(frame, pupil, clear, elapsed_us, work)
         else:
             mapped = evaluate(pupil, work)
         if mapped and work.slip_known and _within_limits(work):

@@ -49,8 +49,8 @@ _SLIP = [
     ("spots", np.int64, (MAX_SPOTS, 2)),
 ]
 _EVENTS = [
-    *_scalars("lids pupil_grey iris_grey usual_radius open_us scene_us familiar_us moved_us"),
-    *_scalars("steady_us"),
+    *_scalars("lids pupil_grey iris_grey glare_grey usual_radius open_us scene_us familiar_us"),
+    *_scalars("clear_us leaving steady_us"),
     ("last", np.int64, 6),
     ("scene", np.int32, SCENE_SIDE**2),
     ("usual_scene", np.int32, SCENE_SIDE**2),

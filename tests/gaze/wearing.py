@@ -1,13 +1,17 @@
 """A simulated wearer before the real loop, at a frame rate that keeps tests quick."""
 
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
 
+import pytest
 from msgspec.structs import replace
 
 from calibration.profile import decode
 from edge.calibrator.profiles import FixedProfile
 from edge.methods import make_detector
+from pupilwire import Refused
+from tools.calibrating import procedure
 from tools.calibrating.guides import SteeredEye
 from tools.evaluation.trials import error_deg
 from tools.simulator.behaviour import Habits
@@ -15,6 +19,7 @@ from tools.simulator.device import DEFAULT_SETTINGS
 from tools.simulator.host import VirtualHost
 from tools.simulator.population import stating
 from tools.simulator.scenario import Scenario
+from tools.targets import pattern
 
 QUICK = replace(DEFAULT_SETTINGS, camera=replace(DEFAULT_SETTINGS.camera, fps=30))
 CALM = Scenario(behaviour=Habits(gaze="fixate", blinks_per_minute=0))
@@ -53,3 +58,14 @@ def look_at(host, yaw, pitch):
 
 def corner_error_deg(host):
     return fmean(error_deg(look_at(host, *corner)) for corner in CORNERS)
+
+
+def calibrate(host, count=5, **options):
+    return procedure.calibrate(host, guide(host), pattern(count, 18), **options)
+
+
+@contextmanager
+def refused(reason):
+    with pytest.raises(Refused) as caught:
+        yield
+    assert caught.value.reason is reason

@@ -152,7 +152,7 @@ def build_sketch(build, name):
         *(f"-I{folder}" for folder in (core, ARDUINO / "variants/standard", HERE, LIBRARY)),
         *(core / name for name in sources),
         *(core / "wiring.c", core / "wiring_digital.c", core / "hooks.c"),
-        *("-xc++", LIBRARY / f"examples/{name}/{name}.ino"),
+        *("-include", "Arduino.h", "-xc++", LIBRARY / f"examples/{name}/{name}.ino"),
     )
 
 
