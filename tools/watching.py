@@ -126,6 +126,9 @@ def _describe_sample(sample: Sample) -> str:
         )
     if sample.yaw_deg is not None:
         text += f", yaw {sample.yaw_deg:+.1f}, pitch {sample.pitch_deg:+.1f} deg"
+    if sample.diameter_mm is not None:
+        text += f", diameter {sample.diameter_mm:.2f} mm"
+    text += "".join(f", {_name(event)}" for event in sample.events)
     return f"{text}, age {sample.age_us / 1000:.1f} ms"
 
 

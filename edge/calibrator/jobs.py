@@ -21,8 +21,8 @@ ByEye = dict[int, Calibrated]
 
 
 def fit_eyes(looks: dict[int, list[Look]], optics: Sequence[Optics]) -> ByEye:
-    fitted = [fit(eye, list(map(summarise, its)), optics[eye]) for eye, its in looks.items()]
     try:
+        fitted = [fit(eye, list(map(summarise, its)), optics[eye]) for eye, its in looks.items()]
         return {each.eye: Calibrated(each, tabulate(each)) for each in fitted}
     except ValueError:
         raise Refused(Reason.POOR_FIT) from None

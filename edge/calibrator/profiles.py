@@ -14,6 +14,7 @@ from calibration.records import Optics
 from edge.calibrator.jobs import ByEye, usable_eyes
 from edge.files import replacing
 from edge.settings import PROFILE_NAME
+from hw.errors import InputError
 from pupilwire import Reason, Refused
 
 DEFAULT_NAME = "default"
@@ -48,7 +49,10 @@ class FixedProfile(NamedTuple):
     profile: Profile | None = None
 
     def at_start(self, name: str | None, optics: Sequence[Optics]) -> tuple[str, ByEye]:
-        return name or DEFAULT_NAME, usable_eyes(self.profile, optics) if self.profile else {}
+        try:
+            return name or DEFAULT_NAME, usable_eyes(self.profile, optics) if self.profile else {}
+        except ValueError as error:
+            raise InputError(f"the recorded profile is unusable: {error}") from error
 
     def choose(self, name: str, optics: Sequence[Optics]) -> ByEye:
         raise Refused(Reason.UNSUPPORTED)

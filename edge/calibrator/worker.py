@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 from pupilwire import Reason, Refused
@@ -61,7 +62,7 @@ class ChildWorker:
     def _run(self, job: Callable[[], T]) -> T:
         try:
             outcome: T | Refused = pickle.loads(self._ask_child(job))
-        except (OSError, subprocess.SubprocessError) as error:
+        except (OSError, subprocess.SubprocessError, pickle.PickleError) as error:
             if self._wanted is job:
                 log.error("the calibration's process failed: %s", error)
             raise Refused(Reason.WORK_FAILED) from error
@@ -94,7 +95,8 @@ class ChildWorker:
 def _leave_real_time() -> None:
     """Linux schedules each thread apart, and a child starts as the thread that made it."""
     if hasattr(os, "sched_setscheduler"):
-        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+        with suppress(PermissionError):  # Only a policy that is lower already cannot be left.
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
 
 
 def _serve() -> None:

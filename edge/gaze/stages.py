@@ -43,10 +43,13 @@ def _by_major_axis(pupil: Ellipse, px_per_mm: int) -> int:
 
 
 @inlined
+def _is_diameter(length_mm: int) -> bool:
+    return POSSIBLE_DIAMETERS[0] <= length_mm <= POSSIBLE_DIAMETERS[1]
+
+
+@inlined
 def _is_possible(pupil: Ellipse, work: Record) -> bool:
-    px_per_mm = work.px_per_mm
-    least, most = POSSIBLE_DIAMETERS
-    return bool(not px_per_mm or least <= _by_major_axis(pupil, px_per_mm) <= most)
+    return not work.px_per_mm or _is_diameter(_by_major_axis(pupil, work.px_per_mm))
 
 
 @inlined
@@ -83,4 +86,4 @@ def describe(frame: Array, pupil: Ellipse, confidence: int, time_us: int, work: 
                 yaw, pitch = smooth(yaw, pitch, work)
             if work.knows_scale:
                 diameter = quotient(pupil.radius * work.outputs[MM_PER_RADIUS], work.unit_radius)
-    return flags, yaw, pitch, diameter, openness * OUTPUT // ONE
+    return flags, yaw, pitch, diameter * _is_diameter(diameter), openness * OUTPUT // ONE

@@ -1,4 +1,4 @@
-"""What gaze costs beside the tracker, and what its filter does: `python -m tests.gaze.benchmark`."""
+"""What gaze costs beside the tracker, and its filter's lag: `python -m tests.gaze.benchmark`."""
 
 from time import perf_counter_ns
 
@@ -47,9 +47,8 @@ def main():
     lag_ms = np.nanmedian((raw - smooth)[fast] / steps[fast - 1]) * PERIOD_US / 1000
     jitter = [np.nanmedian(abs(np.diff(each))) for each in (raw, smooth)]
     print(f"{np.isfinite(raw).mean():.0%} of frames have a gaze")
-    print(
-        f"filter: median step {jitter[0]:.4f} -> {jitter[1]:.4f} deg, {lag_ms:.1f} ms behind in saccades"
-    )
+    print(f"filter: median step {jitter[0]:.4f} -> {jitter[1]:.4f} degrees")
+    print(f"filter: {lag_ms:.1f} ms behind in saccades")
 
 
 if __name__ == "__main__":

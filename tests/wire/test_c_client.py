@@ -152,7 +152,7 @@ def build_sketch(build, name):
         *(f"-I{folder}" for folder in (core, ARDUINO / "variants/standard", HERE, LIBRARY)),
         *(core / name for name in sources),
         *(core / "wiring.c", core / "wiring_digital.c", core / "hooks.c"),
-        *("-include", "Arduino.h", "-xc++", LIBRARY / f"examples/{name}/{name}.ino"),
+        *("-xc++", LIBRARY / f"examples/{name}/{name}.ino"),
     )
 
 
@@ -189,7 +189,7 @@ def test_pan_tilt_stays_still_without_a_pupil(simulate, pan_tilt):
 def test_the_calibration_sketch_calibrates_a_device_alone(build, tmp_path, wearer_looks):
     """The sketch runs on this computer, in step with the virtual device, and lights its targets."""
     sketch = LIBRARY / "examples/Calibrate/Calibrate.ino"
-    options = ["-std=c++11", *STRICT, *SANITISED, "-include", HERE / "board.h", "-xc++"]
+    options = ["-std=c++11", *STRICT, *SANITISED, f"-I{HERE}/board", "-xc++"]
     port = MemoryPort()
     device = VirtualDevice(
         load_scenario("gaze"),

@@ -42,10 +42,7 @@ def wearer(seed: int) -> Scenario:
 
 
 def without_glints(scenario: Scenario) -> Scenario:
-    """Light from so far aside that it is reflected off the cornea's edge."""
-    depth_mm = scenario.rig.distance_mm + 12
-    leds = ((-45.0, 0.0, depth_mm), (45.0, 0.0, depth_mm))
-    return replace(scenario, rig=replace(scenario.rig, leds_mm=leds))
+    return replace(scenario, rig=replace(scenario.rig, glints=False))
 
 
 def stating(

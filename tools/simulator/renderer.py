@@ -81,7 +81,8 @@ class Renderer:
                 albedo, opening, camera, globe, anatomy.ripples, anatomy.iris, view.pixel_mm, share
             )
             pixels, on_cornea = optics.corneal_reflections(view, globe, rotation)
-            self._paint_glints(face, lids, pixels, on_cornea, exposure.led * share)
+            if self.rig.glints:
+                self._paint_glints(face, lids, pixels, on_cornea, exposure.led * share)
         self._paint_lashes(view, lids, lid_travel_mm)
 
         lighting, sheen = face.lit_by(exposure.led, exposure.ambient)

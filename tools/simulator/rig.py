@@ -31,6 +31,8 @@ class Rig(Table, frozen=True, kw_only=True):
         (-11.0, 5.0, 2.0),
         (11.0, 5.0, 2.0),
     )
+    glints: bool = True
+    """False stands for diffuse light."""
 
     def focal_length_px(self, width: int) -> float:
         return width / 2 / tan(radians(self.fov_deg) / 2)

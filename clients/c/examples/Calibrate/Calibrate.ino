@@ -3,6 +3,7 @@
 //
 // The LEDs form a square, 15 degrees to each side of straight ahead, wired in reading order.
 // The tracker's pins take 3.3 V only: pass this board's TX through a level shifter.
+#include <Arduino.h>
 #include <pupilwire.h>
 
 const uint8_t FIRST_TARGET_PIN = 2, BUTTON_PIN = 11, FAILED_PIN = 12, OK_PIN = 13;
