@@ -87,7 +87,7 @@ def _attempt(fixations: Sequence[Fixation], optics: Optics) -> _Attempt:
         # The model now says closely where each glint must be, which sorts the true from the false.
         expected_px = problem.view(solution).glints_px
         glints_px = matching.nearest_spots(fixations, expected_px, GLINT_GATE_MM * px_per_mm)
-        real = matching.count_seen(glints_px) >= matching.MIN_SHARE_SEEN * len(fixations)
+        real = matching.count_seen(glints_px) >= matching.least_seen(fixations)
         leds_mm = leds_mm[real]
         problem = Problem(fixations, optics, glints_px[:, real], leds_mm)
         solution = problem.solve()

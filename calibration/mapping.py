@@ -25,7 +25,7 @@ FIRST_GLINT = 3
 """The outputs are yaw, pitch, millimetres per radius, then each glint's x and y from the pupil."""
 MAX_COEFFICIENT, MAX_FACTOR = 100_000, 100
 _IMPOSSIBLE = "its eye cannot be seen by its camera"
-_EXAMPLES = 3000
+_EXAMPLES = 1500
 _DEGREES_OF_PLACE = (6, 3, 1)
 """In terms with none, one and two of the other variables."""
 
@@ -148,8 +148,10 @@ def _tabulate(calibration: EyeCalibration) -> Mapping:
     )
     glints = (view.glints_px - view.centre_px[:, None]).reshape(_EXAMPLES, -1)
     outputs = np.column_stack([gazes, diameters / view.radius_px * mapping.unit_radius_px, glints])
-    terms = mapping.terms(view.centre_px, view.radius_px, slips) * weights[:, None]
-    fitted = np.linalg.lstsq(terms, outputs * weights[:, None], rcond=None)[0]
+    terms = mapping.terms(view.centre_px, view.radius_px, slips)
+    terms *= weights[:, None]
+    # By the normal equations, which need little memory: this runs in the firmware at its start.
+    fitted = np.linalg.solve(terms.T @ terms, terms.T @ (outputs * weights[:, None]))
     mapping = mapping._replace(coefficients=fitted)
     return mapping._replace(slip_gains=_slip_gains(mapping))
 

@@ -15,6 +15,8 @@ PATTERN_SCALES = np.geomspace(0.75, 1.4, 7)
 MAX_REACH_MM = 7.5
 """From the pupil; anything further is off the cornea."""
 MIN_SHARE_SEEN = 0.5
+NEAR_TARGET_DEG = 30
+"""From the targets' middle. Further out a glint has often left the cornea, and is not missed."""
 
 
 def nearest_spots(fixations: Sequence[Fixation], expected_px: Floats, within_px: float) -> Floats:
@@ -31,6 +33,13 @@ def nearest_spots(fixations: Sequence[Fixation], expected_px: Floats, within_px:
 
 def count_seen(glints_px: Floats) -> Floats:
     return np.asarray((~np.isnan(glints_px[..., 0])).sum(axis=0))
+
+
+def least_seen(fixations: Sequence[Fixation]) -> float:
+    """On how many targets a spot must show, to be taken for a glint."""
+    targets = np.array([(each.yaw_deg, each.pitch_deg) for each in fixations])
+    near = np.linalg.norm(targets - targets.mean(axis=0), axis=1) < NEAR_TARGET_DEG
+    return max(MIN_SHARE_SEEN * int(near.sum()), 3)
 
 
 def find_trails(fixations: Sequence[Fixation], px_per_mm: float) -> Floats:
@@ -52,7 +61,7 @@ def find_trails(fixations: Sequence[Fixation], px_per_mm: float) -> Floats:
     for index in np.argsort(scatter - seen):
         taken = (trails[:, chosen] == trails[:, [index]]).all(axis=-1).any(axis=1)
         trails[taken, index] = np.nan
-        if seen[index] - taken.sum() >= MIN_SHARE_SEEN * len(fixations):
+        if seen[index] - taken.sum() >= least_seen(fixations):
             chosen.append(index)
     return trails[:, chosen[:MAX_LEDS]]
 

@@ -82,7 +82,8 @@ def _uncovered(frame: Array, pupil: Ellipse, work: Record) -> int:
     level = work.pupil_grey + work.iris_grey >> 1
     dark, _, glare = _greys(frame, pupil, 0, _INSIDE, level, work)
     # Glare hides the pupil but is no lid, and it has a halo as large as itself.
-    return min(dark + 2 * glare, _INSIDE) * ONE // _INSIDE
+    telling = _INSIDE - 2 * glare
+    return min(dark * ONE // telling, ONE) if telling >= _INSIDE // 5 else ONE
 
 
 @inlined
@@ -110,7 +111,7 @@ def _learn(frame: Array, pupil: Ellipse, since_us: int, work: Record) -> None:
 def _is_leaving(frame: Array, pupil: Ellipse, elapsed_us: int, work: Record) -> bool:
     """Whether it is about to cross the border, or is moving faster than an eye can turn."""
     dx, dy = pupil.x - work.last[0], pupil.y - work.last[1]
-    x, y = pupil.x + 2 * dx, pupil.y + 2 * dy
+    x, y = pupil.x + 3 * dx, pupil.y + 3 * dy
     right, bottom = (frame.shape[1] - 1) * PX, (frame.shape[0] - 1) * PX
     too_fast = length(dx, dy) * 1_000_000 > FASTEST_MM_S * scale_of(work) * elapsed_us
     return bool(too_fast or min(x, y, right - x, bottom - y) < pupil.radius >> 1)

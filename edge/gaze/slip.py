@@ -20,12 +20,13 @@ CORNEA_UM = 5200
 SURPRISE_UM = 70
 """A glint that is this far out of place shows twice as much slip, or nearly a degree."""
 MAX_SHIFT_UM = 3200
-LONE_SHIFT_UM = 1300
-"""Of one glint found without its fellows: too little for it to be its neighbour."""
+LONE_SHIFT_UM, FIRST_LONE_SHIFT_UM = 1300, 1800
+"""Of one glint by itself: too little for it to be a neighbour, which the calibration may lack."""
 PATTERN_UM = 200
 MISFIT_UM = 150
 SURPRISE_US = 20_000
-QUICK_US, SETTLED_US = 15_000, 800_000
+QUICK_US, BRISK_US, SETTLED_US = 15_000, 150_000, 800_000
+"""Time constants of the slip."""
 SEARCH_INTERVAL_US, CHECK_INTERVAL_US = 60_000, 200_000
 _MAX_SLIP = round(MAX_SLIP * SLIP)
 _NO_MATCH = 1 << 40
@@ -134,7 +135,7 @@ def _match(anchor: int, spot: int, pupil: Ellipse, work: Record) -> tuple[int, i
 def _best_match(pupil: Ellipse, work: Record) -> int:
     """The most glints that the spots can be; none if that is a single one, and in doubt."""
     best_count = best_anchor = best_spot = best_cost = rivals = 0
-    lone_cost = _px(LONE_SHIFT_UM if work.glints > 1 else MAX_SHIFT_UM, work) >> 2
+    lone_cost = _px(LONE_SHIFT_UM if work.slip_known else FIRST_LONE_SHIFT_UM, work) >> 2
     for anchor in range(work.glints):
         for spot in range(work.spot_count):
             seen, cost = _match(anchor, spot, pupil, work)
@@ -195,14 +196,16 @@ def follow_slip(frame: Array, pupil: Ellipse, clear: bool, elapsed_us: int, work
         work.slip_known, work.settled_us = _settle_on(seen, pupil, work), QUICK_US
         return evaluate(pupil, work)
     if seen and work.slip_known:
-        error = _errors(seen, pupil, work)[0]
+        error, greatest = _errors(seen, pupil, work)
         if _count(seen) < enough:  # The lid or a lash that hides the others may be cutting it.
             error >>= 1
         if not clear:
             error >>= 2
         work.surprise = towards(work.surprise, error, share(elapsed_us, SURPRISE_US))
         surprised = work.surprise > _px(SURPRISE_UM, work)
-        later_us = min(work.settled_us + (elapsed_us >> 1) * clear, SETTLED_US)
+        # A slip towards the eye can leave one glint in place, but so can a lash that cuts another.
+        longest_us = BRISK_US if greatest > _px(MISFIT_UM, work) else SETTLED_US
+        later_us = min(work.settled_us + (elapsed_us >> 1) * clear, longest_us)
         work.settled_us = QUICK_US if surprised else later_us
         if clear or surprised:
             _correct(seen, share(elapsed_us, work.settled_us), pupil, work)

@@ -73,7 +73,8 @@ def describe(frame: Array, pupil: Ellipse, confidence: int, time_us: int, work: 
     yaw = pitch = diameter = work.seen = 0
     if work.stated_px_per_mm:
         diameter = _by_major_axis(pupil, work.stated_px_per_mm)
-    if work.calibrated and openness >= MIN_OPENNESS and confidence >= MIN_CONFIDENCE:
+    facing = 2 * pupil.minor >= pupil.major  # Further aside, it hardly moves as the eye turns.
+    if work.calibrated and facing and openness >= MIN_OPENNESS and confidence >= MIN_CONFIDENCE:
         if work.glints:
             clear = openness >= CLEAR and confidence >= SURE and not flags & SACCADE
             mapped = follow_slip(frame, pupil, clear, elapsed_us, work)

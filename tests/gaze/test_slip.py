@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from calibration.mapping import tabulate
 from edge.settings import Roi
 from pupilwire import Reason
 from tests.gaze.stills import Stills
@@ -14,6 +15,7 @@ from tests.gaze.wearing import (
     guide,
     look_at,
     refused,
+    stored_profile,
     wear,
     wear_calibrated,
 )
@@ -22,6 +24,11 @@ from tools.simulator.population import without_glints
 
 GOAL_DEG = 0.5
 """Uncorrected, these slips would cost about 10 degrees."""
+
+
+def hide(image, glint_px):
+    x, y = map(round, glint_px)
+    image[y - 4 : y + 5, x - 4 : x + 5] = image[y, x - 7]
 
 
 @pytest.mark.parametrize("eyes_shut", [False, True])
@@ -58,8 +65,8 @@ def test_no_jump_when_glints_vanish(hidden):
     image, truth = stills.render(yaw_deg=-14, pitch_deg=10, slip_mm=(1.0, 1.0, 0.0))
     before = stills.hold(image, 1.0)
     assert len(stills.pipeline.glints_px(stills.frame)) == 2
-    for x, y in (np.round(truth.glints_px[led]).astype(int) for led in hidden):
-        image[y - 4 : y + 5, x - 4 : x + 5] = image[y, x - 7]
+    for led in hidden:
+        hide(image, truth.glints_px[led])
     first, later = stills.hold(image, 0.005), stills.hold(image, 1.0)
     assert len(stills.pipeline.glints_px(stills.frame)) == 2 - len(hidden)
     assert first.yaw_deg == pytest.approx(before.yaw_deg, abs=0.05)
@@ -102,3 +109,13 @@ def test_with_glints_a_recentre_holds_and_an_absurd_one_is_refused():
     assert look_at(host, 11, 0).sample.yaw_deg == pytest.approx(10, abs=0.3)
     with refused(Reason.SLIPPED_TOO_FAR):
         host.recentre(-40, 0)
+
+
+def test_a_lone_glint_is_not_taken_for_one_that_the_calibration_lacks():
+    (eye,) = stored_profile().eyes
+    stills, one_led = Stills(), replace(eye.model, leds_mm=eye.model.leds_mm[:1])
+    stills.pipeline.calibrate(tabulate(replace(eye, model=one_led)))
+    image, truth = stills.render()
+    assert stills.hold(image, 0.2).yaw_deg == pytest.approx(0, abs=GOAL_DEG)
+    hide(image, truth.glints_px[0])
+    assert stills.hold(image, 0.5).yaw_deg == pytest.approx(0, abs=GOAL_DEG)
