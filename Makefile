@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 FUZZ_SECONDS ?= 600
+# Its idle threads spin, which slows the tests on a busy machine.
+export OPENBLAS_NUM_THREADS ?= 1
 
 .PHONY: install demo test lint format test-c test-picamera2 test-browser test-ros2 test-aarch64 \
 	test-bookworm test-trixie test-pi test-wheel lint-shell bench-run bench-wire soak fuzz

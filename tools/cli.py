@@ -74,6 +74,8 @@ def main() -> None:
     os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")
     # A small file can claim billions of pixels; refuse it before decoding.
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(1 << 26))
+    # numpy's matrices here are small, and its idle threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     handler = logging.StreamHandler()
     handler.addFilter(RepeatLimit())
     logging.basicConfig(format="%(message)s", handlers=[handler])
