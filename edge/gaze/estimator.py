@@ -56,7 +56,7 @@ class GazeEstimator:
 
     def reset(self) -> None:
         """Forget the last frames, but not the slip."""
-        self._store(1, lids=ABSENT, seen=0)
+        self._store(1, lids=ABSENT, leaving=False, seen=0)
         self._store(LONG_AGO_US, searched_us=1, smoothed_us=1)
 
     def calibrate(self, mapping: Mapping | None, placement: Placement | None = None) -> None:

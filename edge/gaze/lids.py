@@ -130,10 +130,10 @@ def openness_of(frame: Array, pupil: Ellipse, elapsed_us: int, work: Record) -> 
         work.clear_us = min(work.clear_us + elapsed_us * followed, TRUSTED_US)
     elif work.clear_us < TRUSTED_US:
         work.clear_us = 0
-    if uncovered >= COVERED:
-        # A tracker's slip onto the lashes of a closing lid can look as quick.
-        alike = abs(pupil.radius - work.usual_radius) * 4 < work.usual_radius
-        work.leaving = followed and alike and _is_leaving(frame, pupil, elapsed_us, work)
+    # A fit of another size is of lashes, or of a pupil that the border cuts: it says nothing new.
+    alike = abs(pupil.radius - work.usual_radius) * 4 < work.usual_radius
+    if followed and alike and uncovered >= COVERED:
+        work.leaving = _is_leaving(frame, pupil, elapsed_us, work)
     work.lids, work.open_us, work.familiar_us = OPEN, work.time_us, work.time_us
     for index, value in enumerate(pupil):
         work.last[index] = value
