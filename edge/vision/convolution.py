@@ -9,6 +9,7 @@ Activations are stored row by row with channels innermost, so each row of a wind
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -30,9 +31,16 @@ _PAIR, _OUTPUTS, _PAIRS = (ir.VectorType(_HALF, count) for count in (2, LANES, 2
 _PRODUCTS = ir.VectorType(WORD, 2 * LANES)
 _TRIPLE, _, _FEATURES = target()
 _ARM = _TRIPLE.startswith(("aarch64", "arm64"))
-_SUMS_IN_REGISTERS = (
-    12 if "+avx512bw" in _FEATURES else 6 if "+avx2" in _FEATURES else 4 if _ARM else 3
+_TILES = (
+    ((1, 4), (2, 2), (4, 1))
+    if _ARM
+    else ((3, 4), (6, 2), (12, 1))
+    if "+avx512bw" in _FEATURES
+    else ((6, 1), (1, 2))
+    if "+avx2" in _FEATURES
+    else ((2, 1), (1, 2))
 )
+"""The most pixels and groups whose sums and weights stay in registers, the best shape first."""
 
 
 @dataclass(frozen=True)
@@ -104,10 +112,15 @@ def _add_products(builder: Any, summed: Any, factors: Any, inputs: Any) -> Any:
     return builder.add(summed, builder.add(*(pick(builder, products, half) for half in halves)))
 
 
-def _activate(builder: Any, summed: Any, bias: Any, rectified: bool) -> Any:
-    """IR that rounds the sums, adds the bias and clamps."""
-    rounded = builder.ashr(builder.add(summed, VECTOR(1 << WEIGHT_BITS - 1)), VECTOR(WEIGHT_BITS))
-    value = builder.add(rounded, builder.sext(bias, VECTOR))
+def _first_sum(builder: Any, bias: Any) -> Any:
+    """IR for the bias, and the half that rounds the finished sum."""
+    scaled = builder.shl(builder.sext(bias, VECTOR), VECTOR(WEIGHT_BITS))
+    return builder.add(scaled, VECTOR(1 << WEIGHT_BITS - 1))
+
+
+def _activate(builder: Any, summed: Any, rectified: bool) -> Any:
+    """IR that scales and clamps the sums."""
+    value = builder.ashr(summed, VECTOR(WEIGHT_BITS))
     value = choose(builder, "<", value, VECTOR(2**15 - 1))  # narrowing so is one instruction
     value = builder.trunc(choose(builder, ">", value, VECTOR(-(2**15))), _OUTPUTS)
     value = choose(builder, "<", value, _OUTPUTS(MAX_ACTIVATION))
@@ -132,7 +145,10 @@ def _tile(layer: Layer, pixels: int, groups: int) -> Any:
         def read(*place: Any) -> Any:
             return builder.load(at(*place), align=2)
 
-        sums = {key: cgutils.alloca_once_value(builder, VECTOR(None)) for key in outputs}
+        sums = {}
+        for pixel, group in outputs:
+            bias = read(weights, _OUTPUTS, layer.start + group, (channel, 1))
+            sums[pixel, group] = cgutils.alloca_once_value(builder, _first_sum(builder, bias))
         with (
             cgutils.for_range(builder, window.type(layer.rows)) as row,
             cgutils.for_range(builder, window.type(pairs_a_row)) as pair,
@@ -145,9 +161,8 @@ def _tile(layer: Layer, pixels: int, groups: int) -> Any:
                 inputs = read(values, _PAIR, pixel * pixel_step, *to_inputs)
                 builder.store(_add_products(builder, builder.load(summed), factors, inputs), summed)
         for (pixel, group), summed in sums.items():
-            bias = read(weights, _OUTPUTS, layer.start + group, (channel, 1))
             place = at(values, _OUTPUTS, pixel * channels + group, (output, 1), (channel, 1))
-            builder.store(_activate(builder, builder.load(summed), bias, layer.rectified), place, 2)
+            builder.store(_activate(builder, builder.load(summed), layer.rectified), place, 2)
 
     def tile(
         _typing: Any, weights: Any, values: Any, _window: Any, _output: Any, _channel: Any
@@ -157,17 +172,21 @@ def _tile(layer: Layer, pixels: int, groups: int) -> Any:
     return intrinsic(tile)
 
 
+def _tiling(result: Plane) -> tuple[int, int, int]:
+    """Tiles in a row, and the pixels and groups of each: the shape that overlaps least."""
+    tilings = []
+    for most_pixels, groups in _TILES:
+        if result.channels % (groups * LANES) == 0:
+            count = ceil(result.width / most_pixels)
+            tilings.append((count, ceil(result.width / count), groups))
+    return min(tilings, key=lambda tiling: tiling[0] * tiling[1])
+
+
 def convolution(layer: Layer) -> Callable[[Array, Array], None]:
     """The kernel that computes this layer, given the weights and the activations."""
     source, result = layer.source, layer.result
     height, width, channels = result.height, result.width, result.channels
-    groups = max(
-        count
-        for count in (1, 2, 4)
-        if count <= _SUMS_IN_REGISTERS and channels % (count * LANES) == 0
-    )
-    tiles_a_row = -(-width // (_SUMS_IN_REGISTERS // groups))
-    pixels = -(-width // tiles_a_row)
+    tiles_a_row, pixels, groups = _tiling(result)
     tile = _tile(layer, pixels, groups)
     window, down, across = source.start, layer.stride * source.pitch, layer.stride * source.channels
     output, pitch = result.first, result.pitch

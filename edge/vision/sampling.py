@@ -18,7 +18,8 @@ from edge.vision.outline import Outline
 BATCH = 512
 """Points fetched in one run of loads, so that their cache misses overlap."""
 SCRATCH = [
-    (name, np.uint16, BATCH) for name in ("column", "row", "across", "down", "upper", "lower")
+    *((name, np.uint16, BATCH) for name in ("column", "row", "across", "down")),
+    ("corners", np.uint32, BATCH),
 ]
 
 
@@ -38,28 +39,26 @@ def square_grid(side: int, half_width: float) -> Array:
 
 
 @intrinsic
-def _adjacent_pair(_typing: Any, frame: Any, _row: Any, _column: Any) -> Any:
-    """A pixel and its right neighbour in one load, from a frame whose rows are contiguous."""
+def _adjacent_pairs(_typing: Any, frame: Any, _row: Any, _column: Any) -> Any:
+    """A pixel with its right neighbour, and the two below, from a frame with contiguous rows."""
 
-    def build(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         fields, row, column = context.make_array(frame)(context, builder, args[0]), args[1], args[2]
-        check_index(context, builder, row, builder.extract_value(fields.shape, 0))
-        check_index(
-            context,
-            builder,
-            builder.add(column, column.type(1)),
-            builder.extract_value(fields.shape, 1),
-        )
-        offset = builder.add(builder.mul(row, builder.extract_value(fields.strides, 0)), column)
-        return builder.load(
-            builder.bitcast(builder.gep(fields.data, [offset]), ir.IntType(16).as_pointer()),
-            align=1,
-        )
+        for axis, index in enumerate((row, column)):
+            further = builder.add(index, index.type(1))
+            check_index(context, builder, further, builder.extract_value(fields.shape, axis))
+        pitch = builder.extract_value(fields.strides, 0)
+        upper = builder.gep(fields.data, [builder.add(builder.mul(row, pitch), column)])
+        pairs = [
+            builder.load(builder.bitcast(start, ir.IntType(16).as_pointer()), align=1)
+            for start in (upper, builder.gep(upper, [pitch]))
+        ]
+        return context.make_tuple(builder, signature.return_type, pairs)
 
-    return types.uint16(frame, types.intp, types.intp), build
+    return types.UniTuple(types.uint16, 2)(frame, types.intp, types.intp), build
 
 
-adjacent_pair: Any = _adjacent_pair
+adjacent_pairs: Any = _adjacent_pairs
 
 
 @inlined
@@ -82,20 +81,21 @@ def _aim(
 def _fetch(frame: Array, count: int, work: Record) -> None:
     if frame.strides[1] == 1:
         for i in range(count):
-            work.upper[i] = adjacent_pair(frame, work.row[i], work.column[i])
-            work.lower[i] = adjacent_pair(frame, work.row[i] + 1, work.column[i])
+            upper, lower = adjacent_pairs(frame, work.row[i], work.column[i])
+            work.corners[i] = upper | lower << 16
     else:
         for i in range(count):
             row, column = work.row[i], work.column[i]
-            work.upper[i] = frame[row, column] | frame[row, column + 1] << 8
-            work.lower[i] = frame[row + 1, column] | frame[row + 1, column + 1] << 8
+            upper = frame[row, column] | frame[row, column + 1] << 8
+            lower = frame[row + 1, column] | frame[row + 1, column + 1] << 8
+            work.corners[i] = upper | lower << 16
 
 
 @inlined
 def _blend(first: int, count: int, work: Record, samples: Array) -> None:
     surplus_bits = 2 * PX_BITS - GREY_BITS
     for i in range(0, count, LANES):
-        upper, lower = load(work.upper, i), load(work.lower, i)
+        upper, lower = load(work.corners, i) & 0xFFFF, load(work.corners, i) >> 16 & 0xFFFF
         across, down = load(work.across, i) & (PX - 1), load(work.down, i) & (PX - 1)
         left = (upper & 255) * (PX - down) + (lower & 255) * down
         right = (upper >> 8) * (PX - down) + (lower >> 8) * down
