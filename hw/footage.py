@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from natsort import natsorted, ns
 
 from hw.camera import Frame, Image
 from hw.errors import InputError
+from hw.read_ahead import read_ahead
 
 IMAGE_SUFFIXES = frozenset(
     {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
@@ -20,8 +22,13 @@ MAX_IMAGE_BYTES = 64 << 20
 """Twice the largest frame as uncompressed 16-bit colour."""
 _MIN_FPS, _MAX_FPS = 0.1, 1000
 _SENSOR_DEPTHS = (8, 10, 12, 14, 16)
+_SMALL_VIDEO_PIXELS = 256 * 256
+"""Up to here FFmpeg's own threads cost more than they save, and one beside the reader is best."""
 _TEXT_AS_VIDEO = cv2.VideoWriter.fourcc(*"ansi")
 """FFmpeg would gladly render a text file as an animation."""
+
+_Pictures = Generator[tuple[cv2.typing.MatLike, float], None, None]
+"""In colour, each with its time in milliseconds."""
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +41,11 @@ class Footage(NamedTuple):
     files: list[Path]
 
 
-def open_footage(path: Path, default_fps: float) -> Footage:
-    """Times start at 0. `default_fps` is for images, and videos that state no usable rate."""
+def open_footage(path: Path, default_fps: float, *, unpaced: bool = False) -> Footage:
+    """Times start at 0. `default_fps` is for images, and videos that state no usable rate.
+
+    Footage that is `unpaced` may decode on a thread, which would disturb a live loop.
+    """
     try:
         if path.is_dir():
             return _open_images(_images_in(path), default_fps)
@@ -44,7 +54,7 @@ def open_footage(path: Path, default_fps: float) -> Footage:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if path.suffix.lower() in IMAGE_SUFFIXES:
         return _open_images([path], default_fps)
-    return _open_video(path, default_fps)
+    return _open_video(path, default_fps, unpaced)
 
 
 def read_image(path: Path) -> Image:
@@ -90,7 +100,7 @@ def _open_images(paths: list[Path], fps: float) -> Footage:
     return Footage(frames, len(paths), fps, paths)
 
 
-def _open_video(path: Path, default_fps: float) -> Footage:
+def _open_video(path: Path, default_fps: float, unpaced: bool) -> Footage:
     # Absolute, so that FFmpeg cannot take a name such as "rtsp:1.mp4" for an address.
     name = str(path.absolute())
     if name != name.encode(errors="replace").decode():
@@ -103,24 +113,35 @@ def _open_video(path: Path, default_fps: float) -> Footage:
         fps = default_fps
     stated = video.get(cv2.CAP_PROP_FRAME_COUNT)
     count = int(stated) if 0 < stated < math.inf else None
-    return Footage(_decode(video, path, fps, count), count, fps, [path])
+    pixels = video.get(cv2.CAP_PROP_FRAME_WIDTH) * video.get(cv2.CAP_PROP_FRAME_HEIGHT)
+    pictures = _decode(video)
+    if unpaced and pixels <= _SMALL_VIDEO_PIXELS:
+        video.open(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+        pictures = read_ahead(pictures)
+    return Footage(_as_frames(pictures, path, fps, count), count, fps, [path])
 
 
-def _decode(
-    video: cv2.VideoCapture, path: Path, fps: float, stated_count: int | None
+def _decode(video: cv2.VideoCapture) -> _Pictures:
+    try:
+        while (colour := video.read()[1]) is not None:
+            yield colour, video.get(cv2.CAP_PROP_POS_MSEC)
+    finally:
+        video.release()
+
+
+def _as_frames(
+    pictures: _Pictures, path: Path, fps: float, stated_count: int | None
 ) -> Generator[tuple[Path, Frame], None, None]:
     period_us = round(1e6 / fps)
     count, time_us = 0, -period_us
-    try:
-        while (colour := video.read()[1]) is not None:
+    with closing(pictures):
+        for colour, stamp_ms in pictures:
             # Raw streams carry no times, and then report the same one for every frame.
-            stamp_us = round(video.get(cv2.CAP_PROP_POS_MSEC) * 1000)
+            stamp_us = round(stamp_ms * 1000)
             time_us = stamp_us if stamp_us > time_us else time_us + period_us
             grey = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
             yield path, Frame(grey.astype(np.uint8, copy=False), time_us)
             count += 1
-    finally:
-        video.release()
     if not count:
         raise InputError(f"cannot read {path}: none of its frames can be decoded")
     # Only a warning: some containers estimate their count from the duration.

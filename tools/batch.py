@@ -28,7 +28,8 @@ def track_file(
     stills: bool,
     other_inputs: list[Path],
 ) -> None:
-    footage, tracker, profile = open_input(source), settings.tracker, stored_profile(source)
+    footage = open_input(source, unpaced=True)
+    tracker, profile = settings.tracker, stored_profile(source)
     for output in filter(None, (csv, overlay)):
         refuse_to_overwrite(output, [source, *footage.files, *other_inputs])
     if overlay and overlay.resolve() == csv.resolve():

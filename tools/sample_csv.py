@@ -27,9 +27,10 @@ def monitor_row(sample: Sample) -> str:
 
 
 def _gaze_cells(sample: Sample) -> str:
-    optional = (sample.yaw_deg, sample.pitch_deg, sample.diameter_mm, sample.openness)
-    cells = ",".join("" if value is None else f"{value:.3f}" for value in optional)
-    return f"{cells},{int(sample.events)}"
+    gaze = "," if sample.yaw_deg is None else f"{sample.yaw_deg:.3f},{sample.pitch_deg:.3f}"
+    diameter = "" if sample.diameter_mm is None else f"{sample.diameter_mm:.3f}"
+    openness = "" if sample.openness is None else f"{sample.openness:.3f}"
+    return f"{gaze},{diameter},{openness},{int(sample.events)}"
 
 
 def _pupil_cells(sample: Sample) -> str:

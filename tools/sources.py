@@ -68,12 +68,16 @@ def open_camera(settings: Settings, clock: Clock) -> Camera:
     return camera
 
 
-def open_input(path: Path, default_fps: float = DEFAULT_FOOTAGE_FPS) -> "Footage":
+def open_input(
+    path: Path, default_fps: float = DEFAULT_FOOTAGE_FPS, *, unpaced: bool = False
+) -> "Footage":
     """Open a video, an image, a folder of images or a recording."""
     from hw.footage import open_footage
     from tools.recording import is_recording, open_recording
 
-    return open_recording(path) if is_recording(path) else open_footage(path, default_fps)
+    if is_recording(path):
+        return open_recording(path)
+    return open_footage(path, default_fps, unpaced=unpaced)
 
 
 def _is_recording(path: Path) -> bool:

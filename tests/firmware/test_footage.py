@@ -1,3 +1,6 @@
+import threading
+from contextlib import closing
+
 import cv2
 import numpy as np
 import pytest
@@ -7,6 +10,7 @@ from hw.clock import VirtualClock
 from hw.errors import InputError
 from hw.file_camera import FileCamera
 from hw.footage import open_footage, read_image
+from hw.read_ahead import BATCH
 from tests.firmware.pictures import save_image, save_video
 
 RAMP = np.tile(np.arange(256, dtype=np.uint8), (40, 1))
@@ -94,3 +98,17 @@ def test_a_camera_cannot_change_size(tmp_path):
     camera.capture(0)
     with pytest.raises(InputError, match=r"2\.png is 50x40"):
         camera.capture(0)
+
+
+def test_reading_ahead_changes_no_frame_and_leaves_no_thread(tmp_path):
+    images = [np.roll(RAMP, shift) for shift in range(2 * BATCH + 5)]
+    video = save_video(tmp_path / "eye.avi", images, 50)
+    frames = [frame for _, frame in open_footage(video, 30, unpaced=True).frames]
+    np.testing.assert_array_equal([frame.image for frame in frames], images)
+    assert [frame.capture_time_us for frame in frames] == [20_000 * n for n in range(len(images))]
+
+    threads = set(threading.enumerate())
+    with closing(open_footage(video, 30, unpaced=True).frames) as abandoned:
+        next(abandoned)
+        assert set(threading.enumerate()) - threads
+    assert not set(threading.enumerate()) - threads

@@ -1,4 +1,4 @@
-"""What gaze costs beside the tracker, and its filter's lag: `python -m tests.gaze.benchmark`."""
+"""What gaze costs beside the tracker, and its filter's lag: `python -m tests.speed.gaze`."""
 
 from time import perf_counter_ns
 
