@@ -6,7 +6,8 @@ FUZZ_SECONDS ?= 600
 export OPENBLAS_NUM_THREADS ?= 1
 
 .PHONY: install demo test lint format test-c test-picamera2 test-browser test-ros2 test-aarch64 \
-	test-bookworm test-trixie test-pi test-wheel lint-shell bench-run bench-wire soak fuzz
+	test-bookworm test-trixie test-pi test-wheel lint-shell bench-run bench-wire bench-gaze \
+	bench-loop bench-commands soak fuzz
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -82,6 +83,22 @@ bench-run: install
 
 soak: install
 	$(BIN)/python -m tests.soak
+
+bench-gaze: install
+	$(BIN)/python -m tests.speed.gaze
+
+# PuReST is for measuring only, so it is kept out of the environment.
+build/peers: | install
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --target $@ \
+		cheshm==2.5.0
+
+# CLIPS names eye videos. The first is also played at 200 frames a second.
+bench-loop: build/peers
+	PYTHONPATH=build/peers $(BIN)/python -m tests.speed.unpaced $(CLIPS)
+	$(BIN)/python -m tests.speed.paced $(firstword $(CLIPS))
+
+bench-commands: install
+	$(BIN)/python -m tests.speed.commands $(CLIPS)
 
 bench-wire: install
 	$(BIN)/python -m tests.wire.benchmark

@@ -11,7 +11,7 @@ from edge.gaze.workspace import OUTPUT
 from edge.methods import MIN_SIDE
 from edge.pupil import Clusters
 from edge.settings import BothEyes, GazeSettings, Roi, Settings
-from hw.camera import CameraMode, Frame, Image
+from hw.camera import CameraMode, Frame, Image, Interlude
 from hw.errors import PupiledgeError
 from pupilwire import Event, Method, Sample, State
 from pupilwire.sample import EPOCH_MODULUS, SEQUENCE_MODULUS
@@ -119,6 +119,8 @@ class Pipeline:
 
     def measure(self, frame: Frame) -> Sample:
         """Coordinates are those of the full frame, whatever the ROI."""
+        if frame.interlude:
+            self._repeat(frame.interlude)
         image, time_us = frame.image, frame.capture_time_us
         if self._roi or self._both_eyes:
             image = self._cropped(image)
@@ -163,6 +165,13 @@ class Pipeline:
             calibration_epoch=self._calibration_epoch,
         )
 
+    def _repeat(self, interlude: Interlude) -> None:
+        if interlude.camera_failed:
+            self.reset()
+        if self.eye in interlude.new_rois:
+            box = interlude.new_rois[self.eye]
+            self.set_roi(Roi(*box) if box else None)
+
     def _cropped(self, image: Image) -> Image:
         roi = self.region(image.shape[1], image.shape[0])
         if roi.x != self._left or roi.y != self._top:
@@ -183,9 +192,8 @@ def pipelines_for(
 ) -> list[Pipeline]:
     """One for each detector."""
     tracker = settings.tracker
-    rois = (tracker.roi, tracker.second_roi)
     return [
-        Pipeline(detector, rois[eye], boot_epoch, eye, tracker.both_eyes, settings.gaze)
+        Pipeline(detector, tracker.rois[eye], boot_epoch, eye, tracker.both_eyes, settings.gaze)
         for eye, detector in enumerate(detectors)
     ]
 

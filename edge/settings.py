@@ -74,6 +74,10 @@ class TrackerSettings(_Table, frozen=True):
     """How one frame holds two eyes. Without an ROI, each is sought in its half."""
     second_roi: Roi | None = None
 
+    @property
+    def rois(self) -> tuple[Roi | None, Roi | None]:
+        return self.roi, self.second_roi
+
 
 class LedSettings(_Table, frozen=True):
     level: _Duty | None = None

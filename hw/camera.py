@@ -9,6 +9,14 @@ import numpy.typing as npt
 Image = npt.NDArray[np.uint8]
 
 
+class Interlude(msgspec.Struct, frozen=True):
+    """What a recorded device went through between two frames, for a replay to repeat."""
+
+    camera_failed: bool
+    new_rois: dict[int, tuple[int, int, int, int] | None]
+    """The x, y, width and height, for each eye whose ROI changed."""
+
+
 class Frame(msgspec.Struct, frozen=True, gc=False):
     image: Image
     """2-D, and possibly a view of the camera's buffer: valid only until the next capture."""
@@ -19,6 +27,7 @@ class Frame(msgspec.Struct, frozen=True, gc=False):
     gain: float = 1.0
     dropped: int = 0
     """Frames that the sensor made, or should have made, since the one delivered before."""
+    interlude: Interlude | None = None
 
 
 class CameraMode(msgspec.Struct, frozen=True):

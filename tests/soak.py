@@ -14,7 +14,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from calibration.records import Optics
 from edge import Tracker
+from edge.calibrator.profiles import FixedProfile
 from edge.settings import CameraSettings
 from hw.clock import VirtualClock
 from hw.local_socket import LocalListener
@@ -24,8 +26,11 @@ from pupilwire.codec import MESSAGES
 from pupilwire.framing import frame
 from pupilwire.inspection import Subscribe
 from pupilwire.session import Session
+from tests.gaze.wearing import stored_profile
+from tools.evaluation.trials import error_deg
 from tools.simulator import cues
 from tools.simulator.device import DEFAULT_SETTINGS, VirtualDevice
+from tools.simulator.host import Received
 from tools.simulator.ports import MemoryPort
 from tools.simulator.scenario import Scenario
 
@@ -64,6 +69,16 @@ def random_commands(dice):
     return b"\0" + frame(wild) + b"".join(map(encode, [*undo, sane]))
 
 
+def small_profile():
+    """The default wearer's, for frames of this size."""
+    profile = stored_profile()
+    (eye,) = profile.eyes
+    focal_length_px = eye.model.focal_length_px * WIDTH / eye.optics.width
+    model = replace(eye.model, focal_length_px=focal_length_px)
+    eye = replace(eye, optics=Optics(WIDTH, HEIGHT), model=model)
+    return FixedProfile(replace(profile, eyes=(eye,)))
+
+
 def resources():
     gc.collect()
     pages = int(Path("/proc/self/statm").read_text().split()[1])
@@ -91,6 +106,7 @@ class Soak(ExitStack):
             port=self._port,
             clock=self._clock,
             detector=Tracker(),
+            profiles=small_profile(),
             watchers=[self._remember],
             listener=self.enter_context(closing(LocalListener(self._socket_path))),
         )
@@ -154,6 +170,9 @@ class Soak(ExitStack):
         counts["of no frame"] += not measured.found or abs(measured.x_px - sample.x_px) > 1 / 32
         error_px = hypot(sample.x_px - truth.x_px, sample.y_px - truth.y_px)
         counts["over a radius off"] += not error_px <= truth.radius_px
+        if (gaze_error_deg := error_deg(Received(sample, truth))) is not None:
+            counts["with a gaze"] += 1
+            counts["gaze over 5 degrees off"] += gaze_error_deg > 5
 
 
 def main(minutes=60):

@@ -1,5 +1,6 @@
 """Files that commands write: never over an input, and never half of one over a whole one."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -24,6 +25,8 @@ def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
 def text_output(path: Path, *, live: bool = False) -> Iterator[TextIO]:
     """The file appears once it is whole; a `live` one grows line by line instead."""
     if path == STANDARD_OUTPUT:
+        if live and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(line_buffering=True)
         yield sys.stdout
     elif live or path.is_relative_to("/dev") or (path.exists() and not path.is_file()):
         with _open(path, buffering=1) as file:

@@ -55,7 +55,8 @@ def _adjacent_pairs(_typing: Any, frame: Any, _row: Any, _column: Any) -> Any:
         ]
         return context.make_tuple(builder, signature.return_type, pairs)
 
-    return types.UniTuple(types.uint16, 2)(frame, types.intp, types.intp), build
+    both = types.UniTuple(types.uint16, 2)  # type: ignore[no-untyped-call]
+    return both(frame, types.intp, types.intp), build
 
 
 adjacent_pairs: Any = _adjacent_pairs

@@ -1,17 +1,21 @@
 import csv
+import io
 import json
+import os
 import random
+import select
+import subprocess
 from contextlib import closing
 
 import cv2
 import numpy as np
 import pytest
 
-from pupilwire import Counters, Sample, Status
+from pupilwire import Counters, Sample, State, Status, encode
 from pupilwire.session import Session
-from tests.commands.shell import failure, pupiledge
+from tests.commands.shell import COMMAND, failure, pupiledge
 from tests.firmware.live import live_device
-from tests.firmware.ptys import Pty
+from tests.firmware.ptys import Pty, wait_until
 from tests.firmware.rig import SPOT, Rig, only
 from tools.diagnosis import Traffic, diagnose
 
@@ -78,6 +82,21 @@ def test_monitor_shows_and_saves_samples(rig, tmp_path):
     assert {(float(row["x_px"]), float(row["y_px"]), row["yaw_deg"]) for row in rows} == {
         (*SPOT, "")
     }
+
+
+def test_monitor_passes_each_row_down_a_pipe_as_it_comes(monkeypatch):
+    def row_came():
+        os.write(pty.master, encode(Sample(7, 0, State.LOST)))
+        return select.select([monitor.stdout], [], [], 0.2)[0] and monitor.stdout.read(1 << 16)
+
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with closing(Pty()) as pty:
+        command = [*COMMAND, "monitor", pty.path, "--csv", "-"]
+        with subprocess.Popen(command, bufsize=0, stdout=subprocess.PIPE) as monitor:
+            try:
+                assert len(wait_until(row_came)) < io.DEFAULT_BUFFER_SIZE // 2
+            finally:
+                monitor.terminate()
 
 
 def test_monitor_fails_on_silence():

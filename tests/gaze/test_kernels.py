@@ -55,3 +55,24 @@ def test_no_stray_index_whatever_the_pupil():
         text=True,
     )
     assert checked.returncode == 0, checked.stderr
+
+
+def test_the_filter_goes_by_elapsed_time_when_frames_are_skipped():
+    def share_of_step(period_us):
+        estimator = GazeEstimator(GazeSettings(filter=True, filter_cutoff_hz=2, filter_beta=0))
+        estimator.calibrate(mapping, mapping.as_calibrated())
+        image, (x, y) = np.full((240, 320), 100, np.uint8), np.round(mapping.origin_px)
+        image[np.hypot(*(np.indices(image.shape).T - (y, x)).T) < 20] = 10
+
+        def yaw_at(time_us, shift):
+            pupil = Pupil(True, x + shift, y, 20, 20, 20, 0, 1, Method.FCM)
+            return estimator.update(image, time_us, pupil)[1]
+
+        before = yaw_at(0, 0)
+        *_, during = (yaw_at(time_us, 2) for time_us in range(period_us, 80_001, period_us))
+        return (during - before) / (yaw_at(1_000_000, 2) - before)
+
+    mapping = tabulate(stored_profile().eyes[0])
+    # 80 ms is one time constant at 2 Hz. Counting frames would give 0.22 for the longer period.
+    for period_us in (5_000, 20_000):
+        assert share_of_step(period_us) == pytest.approx(1 - 1 / np.e, abs=0.05)

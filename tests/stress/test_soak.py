@@ -11,7 +11,7 @@ def test_dense_random_faults_leave_nothing_stale_and_nothing_open():
     with Soak(seed=1, fault_interval_s=0.25, longest_fault_s=0.5) as soak:
         soak.run(15)
     after, counts = resources(), soak.counts
-    assert counts["reboots"] and counts["with a pupil"] > 1000
+    assert counts["reboots"] and counts["with a pupil"] > 1000 and counts["with a gaze"]
     assert counts["stale"] == counts["of no frame"] == 0
     assert after["threads"] <= before["threads"]
     assert after["descriptors"] <= before["descriptors"]

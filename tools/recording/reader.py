@@ -15,15 +15,16 @@ from mcap.exceptions import EndOfFile, McapError
 from mcap.records import Channel, Message, Metadata
 from mcap.stream_reader import StreamReader
 from mcap.writer import MCAP0_MAGIC
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from calibration.profile import Profile, decode
 from edge.methods import MAX_SIDE
 from edge.settings import Settings
-from hw.camera import Frame
+from hw.camera import Frame, Interlude
 from hw.errors import InputError
 from hw.footage import Footage
 from pupilwire import Sample
+from pupilwire.sample import SEQUENCE_MODULUS
 from tools.recording import layout
 
 _DAMAGE = (
@@ -108,9 +109,8 @@ def _records(file: _WholeReads, path: Path) -> Generator[Recorded, None, None]:
                     stored = msgspec.msgpack.decode(record.data, type=layout.StoredFrame)
                 elif topic == layout.SAMPLES and stored and settings:
                     sample = msgspec.json.decode(record.data, type=Sample)
-                    yield Recorded(
-                        _restored(stored), sample, settings, stored.recorder_drops, fps, profile
-                    )
+                    frame = _restored(stored, settings)
+                    yield Recorded(frame, sample, settings, stored.recorder_drops, fps, profile)
                     stored = None
 
 
@@ -124,10 +124,12 @@ def _known_settings(data: bytes) -> Settings:
     return msgspec.convert(known, Settings)
 
 
-def _restored(stored: layout.StoredFrame) -> Frame:
+def _restored(stored: layout.StoredFrame, settings: Settings) -> Frame:
     (full_width, full_height), (x, y, width, height) = stored.frame_size, stored.box
     if not all(0 < side <= MAX_SIDE for side in (*stored.frame_size, width, height)):
         raise ValueError("a frame has an impossible size")
+    if any(roi and not roi.fits(full_width, full_height) for roi in settings.tracker.rois):
+        raise ValueError("an ROI reaches outside its frame")
     with zstandard.ZstdDecompressor().stream_reader(stored.pixels) as pixels:
         data = pixels.read(width * height + 1)
     image = np.frombuffer(data, np.uint8).reshape(height, width)
@@ -156,14 +158,30 @@ def recorded_profile(path: Path) -> Profile | None:
     return replace(profile, eyes=tuple(eyes))
 
 
+def _interlude(before: Recorded, after: Recorded) -> Interlude | None:
+    # Fault samples take sequence numbers, but have no frame to be stored with.
+    skipped = (after.sample.sequence - before.sample.sequence - 1) % SEQUENCE_MODULUS
+    failed = skipped > after.recorder_drops
+    old_rois = before.settings.tracker.rois
+    new_rois = {
+        eye: astuple(roi) if roi else None
+        for eye, roi in enumerate(after.settings.tracker.rois)
+        if roi != old_rois[eye]
+    }
+    return Interlude(failed, new_rois) if failed or new_rois else None
+
+
 def open_recording(path: Path) -> Footage:
     """Times start at 0, as those of all footage do."""
     first = _first(path)
 
     def frames() -> Generator[tuple[Path, Frame], None, None]:
         with closing(read_recording(path)) as recording:
-            for frame, *_ in recording:
-                time_us = frame.capture_time_us - first.frame.capture_time_us
-                yield path, replace(frame, capture_time_us=time_us)
+            before = None
+            for recorded in recording:
+                time_us = recorded.frame.capture_time_us - first.frame.capture_time_us
+                interlude = _interlude(before, recorded) if before else None
+                yield path, replace(recorded.frame, capture_time_us=time_us, interlude=interlude)
+                before = recorded
 
     return Footage(frames(), None, first.fps, [path])
