@@ -19,6 +19,7 @@ from tests.gaze.wearing import (
     wear,
     wear_calibrated,
 )
+from tools.calibrating import procedure
 from tools.evaluation.trials import error_deg
 from tools.simulator.population import without_glints
 
@@ -99,6 +100,15 @@ def test_without_glints_one_target_restores_the_edges_too_but_not_in_a_blink():
     host.listen(0.5)
     host.recentre(*guide(host).show((5, -5)))
     assert corner_error_deg(host) < GOAL_DEG
+
+
+def test_the_guided_recentre_outlasts_a_blink():
+    host = wear_calibrated()
+    epoch = host.listen(0.1)[-1].sample.calibration_epoch
+    host.steer(do="blink", for_s=0.3)
+    host.listen(0.15)
+    procedure.recentre(host, guide(host))
+    assert host.listen(0.1)[-1].sample.calibration_epoch != epoch
 
 
 def test_with_glints_a_recentre_holds_and_an_absurd_one_is_refused():

@@ -10,6 +10,8 @@ from pupilwire.calibrating import CalibrationCalls
 from tools.targets import Target
 
 ATTEMPTS = 3
+BLINK_S = 0.4
+"""A recentring is refused at once in a blink, which could otherwise take every attempt."""
 _WEARERS_DOING = (Reason.NO_PUPIL, Reason.NO_FIXATION, Reason.NO_GAZE)
 
 
@@ -32,9 +34,9 @@ def calibrate(
     """It is saved if it has a name, even "". Any failure leaves the calibration from before."""
     device.begin_calibration(eye)
     try:
-        _visit(device.add_target, guide, targets)
+        _visit(device, device.add_target, guide, targets)
         device.fit_calibration()
-        _visit(device.validate_target, guide, checks)
+        _visit(device, device.validate_target, guide, checks)
         return device.calibration() if name is None else device.save_calibration(name)
     except BaseException:
         with suppress(WireError):
@@ -43,10 +45,15 @@ def calibrate(
 
 
 def recentre(device: CalibrationCalls, guide: Guide, eye: int | None = None) -> None:
-    _visit(partial(device.recentre, eye=eye), guide, [(0.0, 0.0)])
+    _visit(device, partial(device.recentre, eye=eye), guide, [(0.0, 0.0)])
 
 
-def _visit(call: Callable[[float, float], object], guide: Guide, targets: Sequence[Target]) -> None:
+def _visit(
+    device: CalibrationCalls,
+    call: Callable[[float, float], object],
+    guide: Guide,
+    targets: Sequence[Target],
+) -> None:
     """A target that the camera cannot see the eye on is left out, but not half of them."""
     missed = 0
     for target in targets:
@@ -59,3 +66,4 @@ def _visit(call: Callable[[float, float], object], guide: Guide, targets: Sequen
                 if refused.reason not in _WEARERS_DOING or 2 * missed > len(targets):
                     raise
                 guide.tell(f"{refused}; {'once more' if attempts_left else 'leaving it out'}")
+                device.pause(BLINK_S)

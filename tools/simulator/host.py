@@ -76,7 +76,7 @@ class VirtualHost(CalibrationCalls):
             raise Timeout("no reply from the virtual device")
         return reply
 
-    def _pause(self, seconds: float) -> None:
+    def pause(self, seconds: float) -> None:
         self.listen(seconds)
 
     def _run(self, duration_us: int, ends: Callable[[Message], object]) -> Message | None:

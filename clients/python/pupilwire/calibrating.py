@@ -26,7 +26,8 @@ class CalibrationCalls(ABC):
     def _request(self, command: Command, expected: type[R]) -> R: ...
 
     @abstractmethod
-    def _pause(self, seconds: float) -> None: ...
+    def pause(self, seconds: float) -> None:
+        """Let this much of the device's time pass, which in a simulation may be virtual."""
 
     def calibration(self) -> Calibration:
         return self._request(messages.GetCalibration(0), Calibration)
@@ -73,7 +74,7 @@ class CalibrationCalls(ABC):
     def _carry_out(self, command: Command) -> Calibration:
         report = accepted = self._request(command, Calibration)
         while report.busy:  # The device sets a deadline on everything that it waits for.
-            self._pause(POLL_S)
+            self.pause(POLL_S)
             report = self.calibration()
             if report.command_id != accepted.id:
                 raise WireError("the device restarted, or another client took over its calibration")

@@ -198,7 +198,7 @@ class Device(CalibrationCalls):
     def _request(self, command: Command, expected: type[R]) -> R:
         return self._connection.request(command, expected, self._timeout_s)
 
-    def _pause(self, seconds: float) -> None:
+    def pause(self, seconds: float) -> None:
         self._connection.ended.wait(seconds)
 
     def _synchronise(self) -> None:
