@@ -79,7 +79,7 @@ test-wheel: $(VENV)/.dev-installed
 	.ci/wheel $(BIN)/python
 
 bench-run: install
-	$(BIN)/python -m tests.hardware.budgets
+	$(BIN)/python -m tests.speed.budgets
 
 soak: install
 	$(BIN)/python -m tests.soak
@@ -101,7 +101,7 @@ bench-commands: install
 	$(BIN)/python -m tests.speed.commands $(CLIPS)
 
 bench-wire: install
-	$(BIN)/python -m tests.wire.benchmark
+	$(BIN)/python -m tests.speed.wire
 
 # Needs clang with libFuzzer. A failing input is left in build/fuzz.
 FUZZ = -max_total_time=$(FUZZ_SECONDS) -max_len=600 -artifact_prefix=build/fuzz/ -verbosity=0

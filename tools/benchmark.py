@@ -18,6 +18,7 @@ from edge.vision.workspace import new_work, shipped_model
 from hw.camera import CameraMode, Frame, Image
 from hw.clock import VirtualClock
 from hw.illuminator import ExternalLighting
+from hw.link import NoLink
 from tools.simulator.renderer import Renderer
 from tools.simulator.rig import Rig
 from tools.simulator.sensor import Exposure, Sensor
@@ -70,21 +71,6 @@ class _Replay:
         pass
 
 
-class _Drain:
-    """A link that takes every byte, so that no system call is timed."""
-
-    baud, connected = None, True
-
-    def read(self, limit: int) -> bytes:
-        return b""
-
-    def write(self, data: bytes) -> int:
-        return len(data)
-
-    def close(self) -> None:
-        pass
-
-
 def _elapsed_us(call: Callable[[], object]) -> float:
     start = time.perf_counter_ns()
     call()
@@ -114,7 +100,7 @@ def _stage_times(frame: Image) -> dict[str, float]:
 
 def _loop_times(frames: Sequence[Image]) -> Times:
     clock = VirtualClock()
-    parts = {"camera": _Replay(frames, clock), "illuminator": ExternalLighting(), "link": _Drain()}
+    parts = {"camera": _Replay(frames, clock), "illuminator": ExternalLighting(), "link": NoLink()}
     with FrameLoop(Settings(), clock=clock, detector=Tracker(), **parts) as loop:  # type: ignore[arg-type]
         return _times([loop.step])
 

@@ -7,7 +7,15 @@ from msgspec.structs import replace
 
 from edge.files import default_settings_path
 from edge.schema import SettingsError, parse
-from edge.settings import CameraSettings, LedSettings, LinkSettings, Roi, Settings, TrackerSettings
+from edge.settings import (
+    CameraSettings,
+    GazeSettings,
+    LedSettings,
+    LinkSettings,
+    Roi,
+    Settings,
+    TrackerSettings,
+)
 from edge.settings_file import SettingsFile
 
 LEDS = "intensity_mw_sr = 5\ncount = 2\ndistance_mm = 20\n"
@@ -17,6 +25,7 @@ STORED_SETTINGS = Settings(
     TrackerSettings("default", Roi(8, 9, 400, 300)),
     LedSettings(0.1, 0.25, 5, 2, 20, 18),
     LinkSettings("/dev/ttyAMA0", 230400, "binary", True, 60, False),
+    GazeSettings("desk", focal_length_px=600, leds_mm=((-11, 5, 2), (11, 5, 2)), filter=True),
 )
 
 

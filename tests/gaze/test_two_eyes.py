@@ -60,7 +60,7 @@ class Pair(CalibrationCalls):
             raise Refused(reply.reason)
         return reply
 
-    def _pause(self, seconds):
+    def pause(self, seconds):
         self.rig.run(seconds)
 
 

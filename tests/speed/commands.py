@@ -18,7 +18,7 @@ from edge.settings import Settings
 from pupilwire import Sample, State, encode
 from tests.commands.shell import COMMAND
 from tests.firmware.ptys import Pty
-from tests.hardware.budgets import memory_mb
+from tests.speed.budgets import memory_mb
 from tests.speed.timed_loop import read_clip
 from tools.batch import track_file
 

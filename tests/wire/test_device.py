@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from contextlib import closing
-from itertools import islice
+from itertools import cycle, islice
 
 import pytest
 
@@ -67,7 +67,10 @@ def test_a_local_tool_cannot_stop_the_robots_stream(rig):
         assert (config.streaming, config.rate_hz) == (True, 0)
 
 
-def test_host_time_is_on_the_monotonic_clock(rig):
+def test_host_time_is_on_the_monotonic_clock_while_the_wall_clock_jumps(rig, monkeypatch):
+    days = cycle((1, 20_000, 5))
+    monkeypatch.setattr(time, "time", lambda: next(days) * 86_400.0)
+    monkeypatch.setattr(time, "time_ns", lambda: next(days) * 86_400 * 10**9)
     with connect(rig.socket) as device:
         assert device.host_time(wait_until(device.latest)) is None
         device.sync_clock(PATIENCE_S)

@@ -47,7 +47,8 @@ def _noise_pool() -> Image:
 class SensorModel:
     def __init__(self, sensor: Sensor) -> None:
         self._sensor = sensor
-        self._noise = _noise_pool() * np.float32(sensor.noise)
+        pool = _noise_pool()
+        self._noise = pool if sensor.noise == 1 else pool * np.float32(sensor.noise)
         levels = 255 * np.linspace(0, 1, TONE_STEPS) ** (1 / sensor.gamma)
         self._tone_curve = np.round(levels).astype(np.uint8)
 

@@ -1,4 +1,4 @@
-"""python -m tests.hardware.budgets [FRAMES]: start-up time and memory of `pupiledge run`.
+"""python -m tests.speed.budgets [FRAMES]: start-up time and memory of `pupiledge run`.
 
 Camera and PWM are doubles; the drivers, the tracker, the loop and the port are the real ones.
 """
