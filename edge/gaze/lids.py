@@ -30,6 +30,8 @@ MIN_CONTRAST = 12 * GREY
 """Of a clear pupil. With less, noise alone can seem to cover it."""
 FASTEST_MM_S = 120
 """Of a pupil in a saccade: about 700 degrees a second."""
+SIZE_NOISE, FASTEST_RESIZING = ONE // 16, 2 * ONE
+"""Shares of the radius: between any two frames, and for each second, foreshortening included."""
 MAX_PATIENCE_US = 2_500_000
 """A long closure outlasts darkness between the LED's probes."""
 COVERED, CLEAR = ONE // 2, ONE * 3 // 4
@@ -108,13 +110,27 @@ def _learn(frame: Array, pupil: Ellipse, since_us: int, work: Record) -> None:
 
 
 @inlined
+def _is_too_fast(pupil: Ellipse, elapsed_us: int, work: Record) -> bool:
+    moved = length(pupil.x - work.last[0], pupil.y - work.last[1])
+    return bool(moved * 1_000_000 > FASTEST_MM_S * scale_of(work) * elapsed_us)
+
+
+@inlined
+def is_abrupt(pupil: Ellipse, elapsed_us: int, work: Record) -> bool:
+    """Whether no eye could have changed so: a lid is baring the pupil, or the headset is moving."""
+    allowed = SIZE_NOISE + FASTEST_RESIZING * elapsed_us // 1_000_000
+    resized = abs(pupil.radius - work.last[2]) * ONE > allowed * pupil.radius
+    return bool(work.lids != ABSENT and (resized or _is_too_fast(pupil, elapsed_us, work)))
+
+
+@inlined
 def _is_leaving(frame: Array, pupil: Ellipse, elapsed_us: int, work: Record) -> bool:
     """Whether it is about to cross the border, or is moving faster than an eye can turn."""
     dx, dy = pupil.x - work.last[0], pupil.y - work.last[1]
     x, y = pupil.x + 3 * dx, pupil.y + 3 * dy
     right, bottom = (frame.shape[1] - 1) * PX, (frame.shape[0] - 1) * PX
-    too_fast = length(dx, dy) * 1_000_000 > FASTEST_MM_S * scale_of(work) * elapsed_us
-    return bool(too_fast or min(x, y, right - x, bottom - y) < pupil.radius >> 1)
+    at_border = min(x, y, right - x, bottom - y) < pupil.radius >> 1
+    return bool(at_border or _is_too_fast(pupil, elapsed_us, work))
 
 
 @kernel

@@ -185,7 +185,9 @@ def follow_slip(frame: Array, pupil: Ellipse, clear: bool, elapsed_us: int, work
     enough = min(work.glints, 2)
     # Even two glints in place prove little: among four LEDs, they may be the other pair.
     interval_us = SEARCH_INTERVAL_US if _count(seen) < enough else CHECK_INTERVAL_US
-    if _count(seen) < work.glints and abs(work.time_us - work.searched_us) >= interval_us:
+    due = abs(work.time_us - work.searched_us) >= interval_us
+    # Glints that all leave at once have moved with the headset, more often than not.
+    if _count(seen) < work.glints and (due or (work.seen and not seen)):
         work.searched_us = work.time_us
         if _search(frame, pupil, _count(seen), work):
             work.slip_known, work.settled_us = True, QUICK_US

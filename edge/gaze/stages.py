@@ -65,16 +65,20 @@ def describe(frame: Array, pupil: Ellipse, confidence: int, time_us: int, work: 
     if not (pupil.radius and _is_possible(pupil, work)):
         return _without_pupil(frame, work)
     flags, followed = HAS_PUPIL, work.lids == lids.OPEN
+    abrupt = lids.is_abrupt(pupil, elapsed_us, work)
     openness = lids.openness_of(frame, pupil, elapsed_us, work)
     if followed and openness >= MIN_OPENNESS:
         flags |= movement(pupil, elapsed_us, work)
     else:
         begin_movement(pupil, work)
-    yaw = pitch = diameter = work.seen = 0
+    yaw = pitch = diameter = 0
     if work.stated_px_per_mm:
         diameter = _by_major_axis(pupil, work.stated_px_per_mm)
     facing = 2 * pupil.minor >= pupil.major  # Further aside, it hardly moves as the eye turns.
-    if work.calibrated and facing and openness >= MIN_OPENNESS and confidence >= MIN_CONFIDENCE:
+    trusted = openness >= MIN_OPENNESS and confidence >= MIN_CONFIDENCE and not abrupt
+    if not (work.calibrated and facing and trusted):
+        work.seen = 0
+    else:
         if work.glints:
             clear = openness >= CLEAR and confidence >= SURE and not flags & SACCADE
             mapped = follow_slip(frame, pupil, clear, elapsed_us, work)

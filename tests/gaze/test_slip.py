@@ -129,3 +129,20 @@ def test_a_lone_glint_is_not_taken_for_one_that_the_calibration_lacks():
     assert stills.hold(image, 0.2).yaw_deg == pytest.approx(0, abs=GOAL_DEG)
     hide(image, truth.glints_px[0])
     assert stills.hold(image, 0.5).yaw_deg == pytest.approx(0, abs=GOAL_DEG)
+
+
+def test_a_headset_pulled_off_loses_its_gaze_before_that_is_far_wrong():
+    host = wear_calibrated(fps=200)
+    look_at(host, 15, 12)
+    host.steer(do="remove", for_s=0.1)
+    errors = [error for error in map(error_deg, host.listen(0.2)) if error is not None]
+    assert errors and max(errors) < 8  # Glints could only cancel the first few millimetres.
+
+
+def test_a_pupil_that_is_being_bared_gives_no_gaze_and_leaves_the_slip():
+    stills = Stills()
+    before = stills.show(0.3, pupil_mm=4)
+    slip = stills.pipeline.placement.slip
+    sliver = stills.show(pupil_mm=3, slip_mm=(0, 0.3, 0))
+    assert before.yaw_deg is not None and sliver.found and sliver.yaw_deg is None
+    assert (stills.pipeline.placement.slip == slip).all()
