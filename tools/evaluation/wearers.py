@@ -15,7 +15,7 @@ from tools.evaluation.report import aligned
 from tools.evaluation.trials import Figures, events_trial, gaze_trial
 from tools.options import Geometry
 from tools.progress import with_progress
-from tools.simulator.renderer import prepare_kernels
+from tools.simulator.renderer import Renderer, prepare_kernels
 
 MAX_PROCESSES = 4
 _COUNTS = ("refused", "blinks_in_")
@@ -30,7 +30,7 @@ def run_trials(
         if name == "events"
         else partial(gaze_trial, settings=settings, geometry=geometry, slips=name == "slip")
     )
-    prepare_kernels()
+    prepare_kernels(Renderer())
     processes = min(os.cpu_count() or 1, MAX_PROCESSES, len(seeds))
     if processes == 1:
         return {seed: trial(seed) for seed in with_progress(seeds, name, len(seeds))}

@@ -148,12 +148,11 @@ class Renderer:
 
 
 @cache
-def prepare_kernels() -> None:
+def prepare_kernels(renderer: Renderer) -> None:
     """Load them, or compile them with a notice, so that the first real frame is on time."""
     notice = threading.Timer(2, log.info, ["Preparing the simulator's renderer."])
     notice.start()
     try:
-        renderer = Renderer((SIDE_LIMITS_PX[0], SIDE_LIMITS_PX[0]))
         renderer.render(EyeState())
         renderer.truth(EyeState())
     finally:

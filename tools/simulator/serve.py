@@ -24,7 +24,7 @@ from tools.outputs import text_output
 from tools.simulator import truth_csv
 from tools.simulator.device import Shot, VirtualDevice
 from tools.simulator.ports import MemoryPort, linked, open_host_port
-from tools.simulator.renderer import prepare_kernels
+from tools.simulator.renderer import Renderer, prepare_kernels
 from tools.simulator.scenario import Scenario
 from tools.simulator.steering import SteeringServer, steering_path
 
@@ -42,7 +42,7 @@ def serve(
 ) -> None:
     """Prints the port's name once a client can use it."""
     detector = load_detector(settings.tracker.method)
-    prepare_kernels()
+    prepare_kernels(Renderer())
     cv2.setNumThreads(0)
     with ExitStack() as stack:
         port = stack.enter_context(closing(open_host_port(loopback)))

@@ -24,8 +24,8 @@ class World:
 
     def __init__(self, scenario: Scenario, size: tuple[int, int], clock: Clock) -> None:
         self.scenario = scenario
-        prepare_kernels()  # First, so that the renderer reuses the memory that this frees.
         self.renderer = Renderer(size, scenario.subject, scenario.rig, scenario.sensor)
+        prepare_kernels(self.renderer)
         self.duty = NOMINAL_DUTY
         self._behaviour = Behaviour(scenario.behaviour, scenario.seed)
         self._timeline = scenario.timeline()
