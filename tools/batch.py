@@ -2,12 +2,14 @@
 
 import logging
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
 
 from edge.pipeline import optics_of, pipelines_for
 from edge.settings import Settings
-from hw.camera import CameraMode
+from hw.camera import CameraMode, Frame
 from hw.errors import PupiledgeError
 from tools import sample_csv
 from tools.detectors import load_detector
@@ -37,6 +39,10 @@ def track_file(
 
     with ExitStack() as stack:
         frames = stack.enter_context(closing(footage.frames))
+        # A bad input is refused before the wait for the kernels.
+        first_path, first = next(frames)
+        check_frame_size(first.image.shape[1], first.image.shape[0], first_path)
+        shown: Iterable[tuple[Path, Frame]] = chain([(first_path, first)], frames)
         table = stack.enter_context(text_output(csv))
         sink = overlay and stack.enter_context(
             overlay_sink(overlay, footage.fps, footage.frame_count)
@@ -44,12 +50,8 @@ def track_file(
         detectors = [load_detector(tracker.method) for _ in range(2 if tracker.both_eyes else 1)]
         pipelines = pipelines_for(settings, detectors)
         table.write(sample_csv.TRACK_HEADER)
-        # A bar would take over standard output.
-        shown = (
-            frames
-            if csv == STANDARD_OUTPUT
-            else with_progress(frames, "Tracking", footage.frame_count)
-        )
+        if csv != STANDARD_OUTPUT:  # A bar would take over standard output.
+            shown = with_progress(shown, "Tracking", footage.frame_count)
         count = found = 0
         checked_shape = None
         started = time.perf_counter()
