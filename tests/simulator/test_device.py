@@ -1,3 +1,5 @@
+import gc
+import weakref
 from itertools import pairwise
 
 import pytest
@@ -10,6 +12,7 @@ from pupilwire import Decoder, Sample, State, Status, encode, messages
 from tools.simulator.device import DEFAULT_SETTINGS, VirtualDevice
 from tools.simulator.ports import MemoryPort
 from tools.simulator.scenario import Scenario
+from tools.simulator.world import World
 
 SMALL = replace(
     DEFAULT_SETTINGS, camera=CameraSettings(width=64, height=48, fps=100, auto_exposure=False)
@@ -134,3 +137,9 @@ def test_the_pupil_is_out_of_view_while_the_headset_is_off():
     bench = Bench(do="remove", for_s=0.1)
     bench.run(1.2)
     assert [bench.shots[n].truth.visible for n in (10, 64, -1)] == [1, 0, 1]
+
+
+def test_a_world_that_is_done_with_frees_its_renderer():
+    renderer = weakref.ref(World(Scenario(), (64, 48), VirtualClock()).renderer)
+    gc.collect()
+    assert renderer() is None

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from functools import cache
 from math import ceil, hypot, radians
 
 import cv2
@@ -147,7 +146,6 @@ class Renderer:
         cv2.GaussianBlur(shade, (taps, taps), sigma, dst=shade)
 
 
-@cache
 def prepare_kernels(renderer: Renderer) -> None:
     """Load them, or compile them with a notice, so that the first real frame is on time."""
     notice = threading.Timer(2, log.info, ["Preparing the simulator's renderer."])
