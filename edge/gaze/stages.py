@@ -76,9 +76,7 @@ def describe(frame: Array, pupil: Ellipse, confidence: int, time_us: int, work: 
         diameter = _by_major_axis(pupil, work.stated_px_per_mm)
     facing = 2 * pupil.minor >= pupil.major  # Further aside, it hardly moves as the eye turns.
     trusted = openness >= MIN_OPENNESS and confidence >= MIN_CONFIDENCE and not abrupt
-    if not (work.calibrated and facing and trusted):
-        work.seen = 0
-    else:
+    if work.calibrated and facing and trusted:
         if work.glints:
             clear = openness >= CLEAR and confidence >= SURE and not flags & SACCADE
             mapped = follow_slip(frame, pupil, clear, elapsed_us, work)
@@ -91,4 +89,6 @@ def describe(frame: Array, pupil: Ellipse, confidence: int, time_us: int, work: 
                 yaw, pitch = smooth(yaw, pitch, work)
             if work.knows_scale:
                 diameter = quotient(pupil.radius * work.outputs[MM_PER_RADIUS], work.unit_radius)
+    else:
+        work.seen = 0
     return flags, yaw, pitch, diameter * _is_diameter(diameter), openness * OUTPUT // ONE

@@ -31,16 +31,6 @@ _PAIR, _OUTPUTS, _PAIRS = (ir.VectorType(_HALF, count) for count in (2, LANES, 2
 _PRODUCTS = ir.VectorType(WORD, 2 * LANES)
 _TRIPLE, _, _FEATURES = target()
 _ARM = _TRIPLE.startswith(("aarch64", "arm64"))
-_TILES = (
-    ((1, 4), (2, 2), (4, 1))
-    if _ARM
-    else ((3, 4), (6, 2), (12, 1))
-    if "+avx512bw" in _FEATURES
-    else ((6, 1), (1, 2))
-    if "+avx2" in _FEATURES
-    else ((2, 1), (1, 2))
-)
-"""The most pixels and groups whose sums and weights stay in registers, the best shape first."""
 
 
 @dataclass(frozen=True)
@@ -172,10 +162,21 @@ def _tile(layer: Layer, pixels: int, groups: int) -> Any:
     return intrinsic(tile)
 
 
+def _tile_shapes() -> list[tuple[int, int]]:
+    """The most pixels and groups whose sums and weights stay in registers, the best shape first."""
+    if _ARM:
+        return [(1, 4), (2, 2), (4, 1)]
+    if "+avx512bw" in _FEATURES:
+        return [(3, 4), (6, 2), (12, 1)]
+    if "+avx2" in _FEATURES:
+        return [(6, 1), (1, 2)]
+    return [(2, 1), (1, 2)]
+
+
 def _tiling(result: Plane) -> tuple[int, int, int]:
     """Tiles in a row, and the pixels and groups of each: the shape that overlaps least."""
     tilings = []
-    for most_pixels, groups in _TILES:
+    for most_pixels, groups in _tile_shapes():
         if result.channels % (groups * LANES) == 0:
             count = ceil(result.width / most_pixels)
             tilings.append((count, ceil(result.width / count), groups))

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing, suppress
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from time import perf_counter, sleep
@@ -17,6 +18,7 @@ import cv2
 from edge.settings import Settings
 from pupilwire import Sample, State, encode
 from tests.commands.shell import COMMAND
+from tests.firmware.pictures import save_video
 from tests.firmware.ptys import Pty
 from tests.speed.budgets import memory_mb
 from tests.speed.timed_loop import read_clip
@@ -44,13 +46,7 @@ def seconds(function, *arguments):
 
 
 def peak_mb(images, count, folder):
-    video = folder / "repeated.avi"
-    writer = cv2.VideoWriter(
-        str(video), cv2.VideoWriter.fourcc(*"MJPG"), 200, images[0].shape[::-1], isColor=False
-    )
-    for index in range(count):
-        writer.write(images[index % len(images)])
-    writer.release()
+    video = save_video(folder / "repeated.avi", list(islice(cycle(images), count)), 200)
     command = [*COMMAND, "track", video, "--csv", folder / "a.csv"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:

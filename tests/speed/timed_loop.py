@@ -33,8 +33,8 @@ def read_clip(path, most=300):
 class Transplant:
     """A simulated wearer's profile, moved and scaled onto a clip that has no calibration.
 
-    Its gaze means nothing. Its glints are seldom where it expects them, so it searches for them as
-    often as it may, which costs more than a true calibration does.
+    Its gaze means nothing. Its glints are seldom where it expects them, so it keeps searching for
+    them.
     """
 
     def __init__(self, images):

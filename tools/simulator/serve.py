@@ -58,7 +58,7 @@ def serve(
         watchers: list[Callable[[Shot], None]] = []
         if table:
             table.write(truth_csv.HEADER)
-            watchers.append(lambda shot: print(truth_csv.row(shot), end="", file=table, flush=True))
+            watchers.append(lambda shot: print(truth_csv.row(shot), end="", file=table))
         device = VirtualDevice(
             scenario,
             settings,
